@@ -1,0 +1,1 @@
+"""A tool gate and an approval provider."""

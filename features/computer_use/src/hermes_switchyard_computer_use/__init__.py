@@ -1,0 +1,1 @@
+"""Browser and desktop control."""

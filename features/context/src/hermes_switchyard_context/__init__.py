@@ -1,0 +1,1 @@
+"""Output trimming, screening and a context governor."""

@@ -1,0 +1,1 @@
+"""Binds the feature to Switchyard's hooks."""

@@ -1,0 +1,1 @@
+"""Passages from the files a request names."""

@@ -1,0 +1,1 @@
+"""Loop breaking and completion checks."""

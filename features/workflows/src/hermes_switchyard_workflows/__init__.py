@@ -1,0 +1,1 @@
+"""YAML workflows on embedded Hermes."""

@@ -1,0 +1,1 @@
+"""System One: typed questions, the wire format, providers and the pooled client."""

@@ -1,0 +1,41 @@
+"""Optional services that one feature offers and others look up with `kit.service`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from .events import Turn
+
+
+class Embedder(Protocol):
+    """An on-device sentence model. Vectors are float32 and of unit length."""
+
+    @property
+    def name(self) -> str:
+        """Identifies the model, so that learned weights can name the one they were fitted to."""
+
+    def ready(self, *, wait: bool = False) -> bool:
+        """Whether the model is loaded. `wait` loads one that is on disk, and is not for a turn's path."""
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        """One vector. Recent texts are remembered, so all features share one embedding of a message."""
+
+    def embed_many(self, texts: Sequence[str], *, cache: bool = False) -> NDArray[np.float32]:
+        """One row per text. `cache` keeps the vectors on disk, by content."""
+
+
+class HostedRanker(Protocol):
+    """A hosted service that the user chose for ranking skills."""
+
+    def rank(self, turn: Turn, documents: Sequence[str], deadline: float) -> Sequence[float] | None:
+        """Each document's similarity to the turn's request, or `None` on any failure."""
+
+
+class Screen(Protocol):
+    def findings(self, text: str) -> Sequence[str]:
+        """Codes for instructions in `text` that are addressed to the agent."""
