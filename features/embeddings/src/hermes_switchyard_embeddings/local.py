@@ -1,0 +1,95 @@
+"""The on-device embedder. It needs no kit, so training scripts can use the very vectors a turn will see."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import _files
+from ._files import DEFAULT_MODEL, ModelError, ModelFiles
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from ._model import Model
+
+_SAVE_EVERY = 128  # a short-lived process keeps what it got through
+_REMEMBERED_CHARS = 2048
+
+
+class LocalEmbedder:
+    """`source` is a Hugging Face id or a folder. Without `cache_dir`, nothing is kept on disk."""
+
+    def __init__(self, source: str = DEFAULT_MODEL, cache_dir: Path | None = None) -> None:
+        self.source = self.name = source
+        self._cache_dir = cache_dir
+        self._model: Model | None = None
+        self._version = ""
+        self._loading = threading.Lock()
+        self._recent = lru_cache(maxsize=256)(self._encode)
+
+    def ready(self, *, wait: bool = False) -> bool:
+        if wait:
+            try:
+                self._load()
+            except ModelError:
+                return False
+        return self._model is not None
+
+    def fetch(self) -> LocalEmbedder:
+        """Load the model, downloading it if it is missing or damaged. Raises `ModelError`."""
+        if not self.ready(wait=True):
+            _files.download(self.source, again=_files.locate(self.source) is not None)
+            self._load()
+        return self
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        return self._recent(text[:_REMEMBERED_CHARS])
+
+    def embed_many(self, texts: Sequence[str], *, cache: bool = False) -> NDArray[np.float32]:
+        import numpy as np
+
+        from ._cache import VectorCache
+
+        model = self._load()
+        if not (cache and self._cache_dir):
+            return np.fromiter(map(model.encode, texts), (np.float32, model.dimension), len(texts))
+        stored = VectorCache(self._cache_dir, f"{self.source} {self._version}", model.dimension)
+        vectors, missing = stored.read(texts)
+        for start in range(0, len(missing), _SAVE_EVERY):
+            rows = missing[start : start + _SAVE_EVERY]
+            batch = [texts[row] for row in rows]
+            vectors[rows] = self.embed_many(batch)
+            stored.write(batch, vectors[rows])
+        return vectors
+
+    def _encode(self, text: str) -> NDArray[np.float32]:
+        vector = self._load().encode(text)
+        vector.flags.writeable = False  # every feature is handed this one array
+        return vector
+
+    def _load(self) -> Model:
+        with self._loading:
+            if self._model is None:
+                files = _files.locate(self.source)
+                if files is None:
+                    raise ModelError(f"{self.source} is not on this machine")
+                self._version = files.version()
+                self.name = _files.name_of(self.source, files)
+                self._model = _open(files, self._version)
+            return self._model
+
+
+@lru_cache(maxsize=2)
+def _open(files: ModelFiles, version: str) -> Model:
+    """Profiles served by one process share one copy."""
+    try:
+        from ._model import Model
+
+        return Model(files)
+    except Exception as error:  # onnxruntime's and the tokenizer's errors share no base class
+        raise ModelError(f"could not load the model in {files.tokenizer.parent}: {error}") from error
