@@ -1,0 +1,115 @@
+"""Take receipts off the turn's path: a bounded queue, and a thread that lives while there is work."""
+
+from __future__ import annotations
+
+import atexit
+import logging
+import threading
+from collections import deque
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from .receipt import Receipt
+
+QUEUE_LIMIT = 100_000
+_BATCH = 2_000
+_LINGER_SECONDS = 0.25  # a turn's receipts share one transaction, after its hooks have returned
+
+_log = logging.getLogger(__name__)
+
+
+class Writer:
+    """Safe across threads and processes. It touches nothing until the first write."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._queue: deque[Receipt] = deque()
+        self._changed = threading.Condition()
+        self._hurry = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._started = False
+        self._settled = 0
+        self._problem = ""
+        self.dropped = 0
+        """How many receipts were lost to a full queue or a file that could not be written."""
+
+    def write(self, receipt: Receipt) -> None:
+        """Never blocks and never raises."""
+        with self._changed:
+            if len(self._queue) >= QUEUE_LIMIT:
+                self.dropped += 1
+                return
+            self._queue.append(receipt)
+            if not self._started:
+                self._started = True
+                atexit.register(self.flush)
+            if self._thread is None or not self._thread.is_alive():
+                self._thread = threading.Thread(target=self._run, name="switchyard-receipts", daemon=True)
+                with suppress(RuntimeError):  # Python is exiting, or out of threads: `flush` stands in
+                    self._thread.start()
+
+    def flush(self, timeout: float = 2.0) -> bool:
+        """Wait for what was written so far. False if some of it is still queued."""
+        with self._changed:
+            target = self._settled + len(self._queue)
+            if self._queue and not (self._thread and self._thread.is_alive()):
+                self._store(list(self._queue))
+            self._hurry.set()
+            return self._changed.wait_for(lambda: self._settled >= target, timeout)
+
+    def close(self) -> None:
+        self.flush()
+        with self._changed:
+            self._started = False
+            atexit.unregister(self.flush)
+
+    def _run(self) -> None:
+        self._hurry.wait(_LINGER_SECONDS)
+        while True:
+            with self._changed:
+                batch = list(islice(self._queue, _BATCH))
+                if not batch:
+                    self._thread = None
+                    self._hurry.clear()
+                    return
+            self._store(batch)
+            if len(batch) < _BATCH and self._queue:
+                self._hurry.wait(_LINGER_SECONDS)
+
+    def _store(self, batch: list[Receipt]) -> None:
+        problem = ""
+        try:
+            if not _append(self._folder, batch):
+                return  # another process holds the lock: the batch stays queued
+        except Exception as error:
+            problem = str(error)
+            if problem != self._problem:
+                _log.warning("Switchyard is dropping receipts: %s", problem)
+        with self._changed:
+            self._problem = problem
+            self.dropped += len(batch) if problem else 0
+            self._settled += len(batch)
+            for _ in batch:
+                self._queue.popleft()
+            self._changed.notify_all()
+
+
+def _append(folder: Path, batch: list[Receipt]) -> bool:
+    from . import rows, store  # sqlite3 is imported here, off the path of start-up and of turns
+    from .database import ReceiptsError
+
+    storable = []
+    for receipt in batch:
+        with suppress(Exception):  # one malformed receipt must not cost the others
+            storable.append(rows.to_row(receipt))
+    try:
+        store.append(folder, storable)
+    except ReceiptsError as error:
+        if error.reason == "receipts_busy":
+            return False
+        if error.reason != "receipts_corrupt":
+            raise
+        _log.warning("%s", error)
+        store.append(folder, storable)
+    return True
