@@ -9,6 +9,7 @@ from collections import deque
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from weakref import WeakSet
 
 from .receipt import Receipt
 
@@ -17,6 +18,22 @@ _BATCH = 2_000
 _LINGER_SECONDS = 0.25  # a turn's receipts share one transaction, after its hooks have returned
 
 _log = logging.getLogger(__name__)
+
+
+class _AtExit(logging.Handler):
+    """`hermes -z` skips `atexit`, but first has `logging` flush every handler there is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.writers: WeakSet[Writer] = WeakSet()
+        atexit.register(self.flush)
+
+    def flush(self) -> None:
+        for writer in list(self.writers):
+            writer.flush()
+
+
+_at_exit = _AtExit()
 
 
 class Writer:
@@ -28,11 +45,11 @@ class Writer:
         self._changed = threading.Condition()
         self._hurry = threading.Event()
         self._thread: threading.Thread | None = None
-        self._started = False
         self._settled = 0
         self._problem = ""
         self.dropped = 0
         """How many receipts were lost to a full queue or a file that could not be written."""
+        _at_exit.writers.add(self)
 
     def write(self, receipt: Receipt) -> None:
         """Never blocks and never raises."""
@@ -41,9 +58,6 @@ class Writer:
                 self.dropped += 1
                 return
             self._queue.append(receipt)
-            if not self._started:
-                self._started = True
-                atexit.register(self.flush)
             if self._thread is None or not self._thread.is_alive():
                 self._thread = threading.Thread(target=self._run, name="switchyard-receipts", daemon=True)
                 with suppress(RuntimeError):  # Python is exiting, or out of threads: `flush` stands in
@@ -55,14 +69,13 @@ class Writer:
             target = self._settled + len(self._queue)
             if self._queue and not (self._thread and self._thread.is_alive()):
                 self._store(list(self._queue))
-            self._hurry.set()
+            if self._queue:
+                self._hurry.set()
             return self._changed.wait_for(lambda: self._settled >= target, timeout)
 
     def close(self) -> None:
+        """The thread ends by itself once the queue is empty."""
         self.flush()
-        with self._changed:
-            self._started = False
-            atexit.unregister(self.flush)
 
     def _run(self) -> None:
         self._hurry.wait(_LINGER_SECONDS)
