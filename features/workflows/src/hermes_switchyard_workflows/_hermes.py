@@ -1,0 +1,166 @@
+"""Hermes as a library: one `AIAgent` per step, with nobody to prompt."""
+
+from __future__ import annotations
+
+import contextvars
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from importlib.util import find_spec
+from typing import Any
+
+from hermes_switchyard import UsageError
+
+from ._runner import RunError, Usage
+from ._workflow import Runtime
+
+_GRACE_SECONDS = 2.0
+# Hermes ends these turns with an apology in place of an answer, and does not call them failed.
+_NO_ANSWER = ("empty_response", "guardrail_halt", "local_processing_error", "error_near_max", "all_retries")
+
+
+def require() -> None:
+    if not find_spec("run_agent"):
+        raise UsageError("Hermes is not installed in this Python environment. Use `hermes switchyard …`.")
+
+
+def toolsets() -> list[str]:
+    require()
+    from hermes_cli.plugins import discover_plugins
+    from toolsets import get_toolset_names
+
+    discover_plugins()
+    return [*get_toolset_names(), "all"]
+
+
+class Session:
+    def __init__(self, runtime: Runtime, config: Mapping[str, Any], hide: Callable[[str], None]) -> None:
+        """`hide` is given the key before anything can log it."""
+        self.model = runtime.model or _default_model(config)
+        self.usage = Usage()
+        self.notes: list[str] = []
+        self._messages: list[Any] | None = None
+        if not self.model:
+            raise RunError(
+                "hermes_failed", "no model: set `default_model`, or choose one with `hermes model`"
+            )
+        try:
+            from run_agent import AIAgent
+
+            route = _route(runtime, self.model)
+            if isinstance(route["api_key"], str):
+                hide(route["api_key"])
+            self._agent = AIAgent(**route, **_options(runtime, self.model, config))
+        except Exception as error:
+            raise RunError("hermes_failed", f"Hermes could not start: {error}", self.model) from None
+        self._agent.suppress_status_output = True
+        # After an HTTP error Hermes would write the request, with part of the key, to disk.
+        self._agent._dump_api_request_debug = lambda *_, **__: None
+        self.id: str = self._agent.session_id
+
+    def ask(self, message: str, system_prompt: str | None, seconds: float | None) -> str:
+        if seconds is not None and seconds <= 0:
+            raise TimeoutError
+        turn: Future[Mapping[str, Any]] = Future()
+        # A daemon, so that a call that ignores the interrupt cannot keep the process alive.
+        thread = threading.Thread(
+            target=contextvars.copy_context().run,
+            args=(self._converse, message, system_prompt, turn),
+            name="switchyard-step",
+            daemon=True,
+        )
+        thread.start()
+        try:
+            return self._reply(turn.result(seconds))
+        finally:
+            if not turn.done():
+                self._agent.interrupt()
+                thread.join(_GRACE_SECONDS)
+
+    def close(self) -> None:
+        self._agent.close()
+
+    def _converse(self, message: str, system_prompt: str | None, turn: Future[Mapping[str, Any]]) -> None:
+        try:
+            _refuse_instead_of_prompting(self.notes)
+            result = self._agent.run_conversation(
+                message, system_message=system_prompt, conversation_history=self._messages, task_id=self.id
+            )
+        except BaseException as error:  # the caller is waiting, whatever happened
+            result = {"error": f"{type(error).__name__}: {error}"}
+        turn.set_result(result)
+
+    def _reply(self, result: Mapping[str, Any]) -> str:
+        self._messages = result.get("messages")
+        self.usage = Usage(  # Hermes counts calls by turn and tokens by agent
+            self.usage.calls + (result.get("api_calls") or 0),
+            result.get("prompt_tokens") or self.usage.input_tokens,
+            result.get("completion_tokens") or self.usage.output_tokens,
+        )
+        reply, ending = result.get("final_response"), str(result.get("turn_exit_reason", "no reply"))
+        broken = any(result.get(flag) for flag in ("failed", "error", "partial", "interrupted"))
+        if broken or not reply or ending.startswith(_NO_ANSWER):
+            raise RunError("hermes_failed", f"Hermes failed: {result.get('error') or ending}")
+        if ending.startswith("max_iterations"):
+            self.notes.append("reached `max_agent_iterations`: the reply may be incomplete")
+        return str(reply)
+
+
+def _default_model(config: Mapping[str, Any]) -> str:
+    model = config.get("model") or ""
+    return str(model.get("default") or model.get("model") or "" if isinstance(model, Mapping) else model)
+
+
+def _route(runtime: Runtime, model: str) -> dict[str, Any]:
+    """The file's endpoint, or the user's provider. Hermes gives a stored key only to the host it is for."""
+    from hermes_cli.runtime_provider import resolve_runtime_provider
+
+    resolved = resolve_runtime_provider(
+        requested="custom" if runtime.base_url else None,
+        explicit_base_url=runtime.base_url,
+        explicit_api_key=runtime.api_key,
+        target_model=model,
+    )
+    route = {name: resolved.get(name) for name in ("provider", "base_url", "api_mode", "api_key")}
+    if runtime.api_key:
+        return {**route, "api_key": runtime.api_key}
+    return {**route, "credential_pool": resolved.get("credential_pool")}
+
+
+def _options(runtime: Runtime, model: str, config: Mapping[str, Any]) -> dict[str, Any]:
+    import hermes_constants
+
+    options = {
+        "model": model,
+        "max_iterations": runtime.max_iterations,
+        "max_tokens": runtime.max_tokens,
+        "quiet_mode": True,
+        "skip_memory": True,
+        "skip_context_files": True,
+    }
+    if runtime.toolsets is None:
+        options["disabled_toolsets"] = (config.get("agent") or {}).get("disabled_toolsets")
+    else:
+        options["enabled_toolsets"] = list(runtime.toolsets)
+    if runtime.temperature is not None:
+        options["request_overrides"] = {"temperature": runtime.temperature}
+    # As a library Hermes ignores the configured effort unless it is passed in.
+    if runtime.effort:
+        options["reasoning_config"] = hermes_constants.parse_reasoning_effort(runtime.effort)
+    elif configured := getattr(hermes_constants, "resolve_reasoning_config", None):
+        options["reasoning_config"] = configured(dict(config), model)
+    return options
+
+
+def _refuse_instead_of_prompting(notes: list[str]) -> None:
+    """With nobody to ask, Hermes runs dangerous commands unreviewed. So it gets someone who always says no."""
+    from tools import approval, terminal_tool
+
+    def refuse(command: str, description: str, **_: object) -> str:
+        notes.append(f"refused a call that needs approval: {description}")
+        return "deny"
+
+    if not hasattr(approval, "set_hermes_interactive_context"):
+        from tools import approval_context as approval
+    approval.set_hermes_interactive_context(True)
+    terminal_tool.set_approval_callback(refuse)

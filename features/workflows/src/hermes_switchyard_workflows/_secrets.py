@@ -1,0 +1,42 @@
+"""Keeps the model's key out of output and logs, even when a server repeats it in an error."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+_SHORTEST = 8  # placeholders such as "none" are not keys, and hiding them would garble ordinary text
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._keys: frozenset[str] = frozenset()
+
+    def add(self, key: str) -> None:
+        if len(key) >= _SHORTEST:
+            self._keys |= {key}
+
+    def hide(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, "[key]")
+        return text
+
+    @contextmanager
+    def kept_out_of_logs(self) -> Iterator[None]:
+        create = logging.getLogRecordFactory()
+
+        def create_without_keys(*args: Any, **kwargs: Any) -> logging.LogRecord:
+            record = create(*args, **kwargs)
+            if (message := self.hide(record.getMessage())) != record.getMessage():
+                record.msg, record.args = message, ()
+            if record.exc_info:
+                record.exc_text = self.hide(logging.Formatter().formatException(record.exc_info))
+            return record
+
+        logging.setLogRecordFactory(create_without_keys)
+        try:
+            yield
+        finally:
+            logging.setLogRecordFactory(create)
