@@ -38,6 +38,8 @@ class Feature(NamedTuple):
     sends: str = ""
     """What may leave the machine with default settings, if hosting is on."""
     opt_ins: Sequence[OptIn] = ()
+    line_pattern: str = ""
+    """A regular expression for the feature's `Decision.line`s, to take them out of what the model is sent."""
 
 
 def only_if(*settings: str) -> Callable[[F], F]:

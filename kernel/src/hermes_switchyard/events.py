@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 from attrs import Factory, define, field, frozen
 
 from . import messages, outcomes
+from .deadline import Deadline
 
 T = TypeVar("T")
 
@@ -50,6 +51,8 @@ class Turn(_Scope):
     """False for a message with images, from which Hermes drops injected context."""
     host_policy: object = None
     """The host's `turn_egress_policy`, if it sent one."""
+    lines: dict[str, str] = field(factory=dict, init=False, repr=False)
+    """What the kernel will show under the reply, by feature."""
 
     @cached_property
     def request(self) -> str:
@@ -69,6 +72,14 @@ class Turn(_Scope):
     def invokes_skill(self) -> bool:
         """The user typed `/skill`, so Hermes has loaded one already."""
         return messages.invokes_skill(self.message)
+
+    def hosted_deadline(self, seconds: float) -> Deadline:
+        """What is left of `seconds`, counted from the first hosted request made in deciding this turn."""
+        return Deadline(seconds - self.state(_first_hosted_request).elapsed_ms / 1000)
+
+
+def _first_hosted_request() -> Deadline:
+    return Deadline(0)
 
 
 @frozen

@@ -16,7 +16,17 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
 
     from .contributions import Check, Command, Figure, Tool
-    from .decisions import AddContext, Advise, AskUser, Block, Continue, Decision, EditRequest, Inquiry, Replace
+    from .decisions import (
+        AddContext,
+        Advise,
+        AskUser,
+        Block,
+        Continue,
+        Decision,
+        EditRequest,
+        Inquiry,
+        Replace,
+    )
     from .events import Conversation, Draft, ModelRequest, ModelResponse, Review, ToolCall, ToolResult, Turn
     from .kit import Kit
 

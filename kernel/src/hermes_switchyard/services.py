@@ -28,12 +28,21 @@ class Embedder(Protocol):
     def embed_many(self, texts: Sequence[str], *, cache: bool = False) -> NDArray[np.float32]:
         """One row per text. `cache` keeps the vectors on disk, by content."""
 
+    def stored(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """The vectors that `embed_many` has kept, and a row of zeros for any other text. Computes nothing."""
+
 
 class HostedRanker(Protocol):
     """A hosted service that the user chose for ranking skills."""
 
     def rank(self, turn: Turn, documents: Sequence[str], deadline: float) -> Sequence[float] | None:
-        """Each document's similarity to the turn's request, or `None` on any failure."""
+        """Each document's similarity to the turn's request, or `None` on any failure.
+
+        Documents that are new to it give `None` too, and are indexed in the background.
+        """
+
+    def index(self, documents: Sequence[str]) -> bool:
+        """Index `documents` now, off a turn's path. False on any failure."""
 
 
 class Screen(Protocol):

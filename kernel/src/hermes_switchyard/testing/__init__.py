@@ -1,0 +1,12 @@
+"""Stand-ins and drivers for testing features: ours, and other people's.
+
+For the pytest fixtures, run `pytest -p hermes_switchyard.testing.fixtures`.
+"""
+
+from .home import Home
+from .host import Host, HostTurn
+from .jev_server import FakeJev
+from .model_server import FakeModel, Use
+from .real_hermes import Hermes
+
+__all__ = ["FakeJev", "FakeModel", "Hermes", "Home", "Host", "HostTurn", "Use"]

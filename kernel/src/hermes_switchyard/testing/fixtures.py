@@ -1,0 +1,58 @@
+"""pytest fixtures. Load them with `-p hermes_switchyard.testing.fixtures`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..jev.providers import ENDPOINT_KEY, PROVIDERS
+from . import FakeJev, FakeModel, Hermes, Host
+
+
+@pytest.fixture
+def jev() -> Iterator[FakeJev]:
+    with FakeJev() as server:
+        yield server
+
+
+@pytest.fixture
+def model() -> Iterator[FakeModel]:
+    with FakeModel() as server:
+        yield server
+
+
+@pytest.fixture
+def hermes(tmp_path: Path, model: FakeModel) -> Hermes:
+    """Real Hermes, talking to `model`."""
+    return Hermes(tmp_path, model)
+
+
+@pytest.fixture
+def switchyard(
+    tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[Callable[..., Host]]:
+    """`switchyard(["effort"], {"setting": 1}, jev=jev)` starts the kernel in a scratch home and gives its `Host`."""
+    for variable in (ENDPOINT_KEY, *(provider.key_variable for provider in PROVIDERS.values())):
+        monkeypatch.delenv(variable, raising=False)
+
+    def start(
+        features: Iterable[str] | None = (),
+        settings: Mapping[str, Any] | None = None,
+        *,
+        jev: FakeJev | None = None,
+        config: Mapping[str, Any] | None = None,
+        modules: Mapping[str, object] | None = None,
+    ) -> Host:
+        host = Host(tmp_path_factory.mktemp("hermes-home"), modules)
+        monkeypatch.setenv("HERMES_HOME", str(host.path))
+        host.configure(features, settings, jev=jev, config=config)
+        host.start()
+        started.callback(host.close)
+        return host
+
+    with ExitStack() as started:
+        yield start

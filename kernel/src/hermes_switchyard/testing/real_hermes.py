@@ -1,0 +1,114 @@
+"""Real Hermes in a subprocess, with a scratch home, a loopback model and no way to any other host."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from .home import Home
+from .model_server import FakeModel
+
+_LOOPBACK_ONLY = """
+import sys
+
+def refuse_other_hosts(event, args):
+    host = args[0] if event == "socket.getaddrinfo" else args[1][0] if event == "socket.connect" else None
+    if event == "socket.connect" and not isinstance(args[1], tuple):
+        return
+    if host not in (None, "127.0.0.1", "::1", "localhost", b"127.0.0.1"):
+        raise OSError(f"tests stay on loopback, not {host}")
+
+sys.addaudithook(refuse_other_hosts)
+"""
+_PRELUDE = """
+import json, os, sys
+from run_agent import AIAgent
+
+def new_agent(**options):
+    return AIAgent(**{{
+        "base_url": {url!r}, "api_key": "mock", "provider": "custom", "model": "mock-1", "quiet_mode": True,
+        "reasoning_config": {{"enabled": True, "effort": "high"}}, **options,
+    }})
+"""
+_CONVERSE = """
+messages, options = json.load(sys.stdin)
+agent, history, replies = new_agent(**options), None, []
+for message in messages:
+    result = agent.run_conversation(message, conversation_history=history)
+    history = result["messages"]
+    replies.append(result["final_response"])
+print(json.dumps(replies))
+"""
+
+
+class Hermes(Home):
+    """Call `configure` first. `python` is the interpreter that Hermes is installed in."""
+
+    def __init__(self, folder: Path, model: FakeModel, python: Path = Path(sys.executable)) -> None:
+        super().__init__(folder / "hermes-home")
+        self.model = model
+        self.interpreter = python
+        self.cwd = folder / "work"
+        self.base_config = {
+            "model": {
+                "provider": "custom",
+                "default": "mock-1",
+                "base_url": model.url,
+                "api_key": "mock",
+                "context_length": 200_000,
+            },
+            "agent": {"reasoning_effort": "high"},
+            "model_catalog": {"enabled": False},
+            "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+        }
+        self.env = {
+            "HOME": str(folder),
+            "HERMES_HOME": str(self.path),
+            "HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")),
+            "PATH": os.pathsep.join([str(python.parent), os.environ["PATH"]]),
+            "PYTHONPATH": str(folder / "guard"),
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+        }
+        # Hermes fetches from the internet unless its caches are fresh.
+        update_check = {"ts": 9_999_999_999, "behind": 0, "rev": None, "ver": version("hermes-agent")}
+        files = {
+            self.path / ".update_check": json.dumps(update_check),
+            self.path / "models_dev_cache.json": json.dumps({"mock": {"models": {}}}),
+            self.path / "cache" / "openrouter_model_metadata.json": json.dumps({"mock-1": {"context_length": 200_000}}),
+            folder / "guard" / "sitecustomize.py": _LOOPBACK_ONLY,
+        }
+        self.cwd.mkdir(exist_ok=True)
+        for path, text in files.items():
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+
+    def run(self, *arguments: str, check: bool = True, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """The `hermes` command."""
+        return self._run([str(self.interpreter.parent / "hermes"), *arguments], check, stdin)
+
+    def chat(self, message: str, *arguments: str) -> str:
+        """One turn of `hermes chat -Q -q`. Returns standard output."""
+        return self.run("chat", "-Q", "-q", message, *arguments).stdout
+
+    def python(self, code: str, stdin: str = "") -> str:
+        """Run code that embeds Hermes, with `new_agent(**options)` defined. Returns standard output."""
+        return self._run([str(self.interpreter), "-c", _PRELUDE.format(url=self.model.url) + code], True, stdin).stdout
+
+    def converse(self, messages: Sequence[object], **agent_options: Any) -> list[str]:
+        """One conversation through `AIAgent`. Returns the replies."""
+        return list(json.loads(self.python(_CONVERSE, json.dumps([messages, agent_options])).splitlines()[-1]))
+
+    def _run(self, command: list[str], check: bool, stdin: str) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, text=True, env=self.env, cwd=self.cwd, timeout=220
+        )
+        if check and done.returncode:
+            raise AssertionError(f"exit code {done.returncode}\n{done.stdout}\n{done.stderr}")
+        return done
