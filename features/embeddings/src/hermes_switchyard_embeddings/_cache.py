@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -15,13 +15,26 @@ from numpy.typing import NDArray
 FILE_NAME = "vectors-v1.sqlite3"
 MAX_VECTORS = 100_000
 _KEYS_PER_QUERY = 500
+_BATCH = 64
 
 
 class VectorCache:
-    def __init__(self, folder: Path, model: str, dimension: int) -> None:
-        self._path = folder / FILE_NAME
+    def __init__(self, folder: Path | None, model: str, dimension: int) -> None:
+        self._path = folder and folder / FILE_NAME
         self._salt = hashlib.blake2b(f"{dimension} {model}".encode(), digest_size=16).digest()
         self._dimension = dimension
+
+    def fill(
+        self, texts: Sequence[str], compute: Callable[[Sequence[str]], NDArray[np.float32]]
+    ) -> NDArray[np.float32]:
+        """One row per text. New ones are saved batch by batch, so a short-lived process keeps what it did."""
+        vectors, missing = self.read(texts)
+        for start in range(0, len(missing), _BATCH):
+            rows = missing[start : start + _BATCH]
+            batch = [texts[row] for row in rows]
+            vectors[rows] = compute(batch)
+            self._write(batch, vectors[rows])
+        return vectors
 
     def read(self, texts: Sequence[str]) -> tuple[NDArray[np.float32], list[int]]:
         """One row per text, and the numbers of the rows that are still to be filled."""
@@ -44,7 +57,7 @@ class VectorCache:
                         missing.remove(row)
         return vectors, sorted(missing)
 
-    def write(self, texts: Sequence[str], vectors: NDArray[np.float32]) -> None:
+    def _write(self, texts: Sequence[str], vectors: NDArray[np.float32]) -> None:
         pairs = zip(
             map(self._key, texts), (vector.tobytes() for vector in vectors.astype("<f4")), strict=True
         )
@@ -72,16 +85,17 @@ class VectorCache:
 
     def _open(self) -> sqlite3.Connection:
         """The file, or an empty stand-in for it that lasts for one call."""
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            return _connect(self._path)
-        except (OSError, sqlite3.Error) as error:
-            self._discard_if_damaged(error)
-            return _connect(":memory:")
+        if self._path:
+            try:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                return _connect(self._path)
+            except (OSError, sqlite3.Error) as error:
+                self._discard_if_damaged(error)
+        return _connect(":memory:")
 
     def _discard_if_damaged(self, error: Exception) -> None:
         damage = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
-        if getattr(error, "sqlite_errorname", "").startswith(damage):
+        if self._path and getattr(error, "sqlite_errorname", "").startswith(damage):
             with suppress(OSError):
                 self._path.unlink()
 

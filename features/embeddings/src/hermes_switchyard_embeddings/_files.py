@@ -13,6 +13,7 @@ _DEFAULT_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848b
 
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+NEEDS = f"{TOKENIZER} and one of {', '.join(WEIGHTS)}"
 
 
 class ModelError(Exception):
@@ -60,23 +61,20 @@ def _snapshot(repository: str) -> Path:
 
 
 def download(source: str, *, again: bool = False) -> None:
-    needs = f"{TOKENIZER} and one of {', '.join(WEIGHTS)}"
-    if not is_hub_id(source):
-        raise ModelError(
-            f"{source} must be a folder with {needs}, or a Hugging Face id such as {DEFAULT_MODEL}"
-        )
-
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
     try:
         hf_hub_download(source, TOKENIZER, force_download=again)
         for name in WEIGHTS:
             try:
                 hf_hub_download(source, name, force_download=again)
+            except LocalEntryNotFoundError:  # the hub was not reached
+                raise
             except EntryNotFoundError:
                 continue
             return
     except Exception as error:  # the client's errors share no base class
         raise ModelError(f"could not download {source} from Hugging Face ({type(error).__name__})") from error
-    raise ModelError(f"could not get {needs} from {source}")
+    raise ModelError(f"could not get {NEEDS} from {source}")

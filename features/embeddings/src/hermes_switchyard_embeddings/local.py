@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from ._cache import VectorCache
     from ._model import Model
 
-_SAVE_EVERY = 128  # a short-lived process keeps what it got through
+__all__ = ["DEFAULT_MODEL", "LocalEmbedder", "ModelError"]
+
 _REMEMBERED_CHARS = 2048
 
 
@@ -32,6 +34,10 @@ class LocalEmbedder:
         self._loading = threading.Lock()
         self._recent = lru_cache(maxsize=256)(self._encode)
 
+    @property
+    def on_disk(self) -> bool:
+        return _files.locate(self.source) is not None
+
     def ready(self, *, wait: bool = False) -> bool:
         if wait:
             try:
@@ -40,10 +46,12 @@ class LocalEmbedder:
                 return False
         return self._model is not None
 
-    def fetch(self) -> LocalEmbedder:
+    def fetch(self, progress: Callable[[str], object] = str) -> LocalEmbedder:
         """Load the model, downloading it if it is missing or damaged. Raises `ModelError`."""
         if not self.ready(wait=True):
-            _files.download(self.source, again=_files.locate(self.source) is not None)
+            if _files.is_hub_id(self.source):
+                progress(f"Downloading {self.source}")
+                _files.download(self.source, again=self.on_disk)
             self._load()
         return self
 
@@ -53,19 +61,19 @@ class LocalEmbedder:
     def embed_many(self, texts: Sequence[str], *, cache: bool = False) -> NDArray[np.float32]:
         import numpy as np
 
+        model = self._load()
+        if cache:
+            return self._cache().fill(texts, self.embed_many)
+        return np.fromiter(map(model.encode, texts), (np.float32, model.dimension), len(texts))
+
+    def stored(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._cache().read(texts)[0]
+
+    def _cache(self) -> VectorCache:
         from ._cache import VectorCache
 
-        model = self._load()
-        if not (cache and self._cache_dir):
-            return np.fromiter(map(model.encode, texts), (np.float32, model.dimension), len(texts))
-        stored = VectorCache(self._cache_dir, f"{self.source} {self._version}", model.dimension)
-        vectors, missing = stored.read(texts)
-        for start in range(0, len(missing), _SAVE_EVERY):
-            rows = missing[start : start + _SAVE_EVERY]
-            batch = [texts[row] for row in rows]
-            vectors[rows] = self.embed_many(batch)
-            stored.write(batch, vectors[rows])
-        return vectors
+        dimension = self._load().dimension
+        return VectorCache(self._cache_dir, f"{self.source} {self._version}", dimension)
 
     def _encode(self, text: str) -> NDArray[np.float32]:
         vector = self._load().encode(text)
@@ -77,7 +85,7 @@ class LocalEmbedder:
             if self._model is None:
                 files = _files.locate(self.source)
                 if files is None:
-                    raise ModelError(f"{self.source} is not on this machine")
+                    raise ModelError(f"{self.source} does not hold {_files.NEEDS}")
                 self._version = files.version()
                 self.name = _files.name_of(self.source, files)
                 self._model = _open(files, self._version)
