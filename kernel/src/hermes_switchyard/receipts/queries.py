@@ -55,7 +55,7 @@ def count_sessions(folder: Path, *, since: float = 0.0) -> int:
 
 
 def _newest(db: sqlite3.Connection, since: float, match: Mapping[str, str | None]) -> Iterator[Receipt]:
-    wanted = {column: value for column, value in match.items() if value is not None}
+    wanted = {column: rows.storable(value) for column, value in match.items() if value is not None}
     conditions = "".join(f" AND {column} = ?" for column in wanted)
     query = f"SELECT * FROM receipts WHERE at >= ?{conditions} ORDER BY at DESC, rowid DESC"
     return map(rows.from_row, db.execute(query, (since, *wanted.values())))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -19,7 +18,11 @@ _MAX_NUMBER = 2**53
 
 
 def to_row(receipt: Receipt) -> tuple[object, ...]:
-    values = {name: _scalar(getattr(receipt, name)) for name in COLUMNS} | {
+    values = {name: storable(getattr(receipt, name)) for name in COLUMNS} | {
+        "at": float(receipt.at),
+        "cost": _number(receipt.cost),
+        "input_tokens": _number(receipt.input_tokens),
+        "output_tokens": _number(receipt.output_tokens),
         "latency_ms": round(_number(receipt.latency_ms) or 0.0, 3),
         "detail": _detail(receipt.detail),
         "amounts": _encode({k: n for k, v in receipt.amounts.items() if (n := _number(v)) is not None}),
@@ -51,7 +54,7 @@ def load_tally(text: str) -> Tally:
     return Tally(**_decode(text))
 
 
-def _scalar(value: object) -> object:
+def storable(value: object) -> object:
     if isinstance(value, str):
         return value[:MAX_NAME_CHARS].encode(errors="replace").decode()  # SQLite refuses lone surrogates
     return _number(value)
@@ -59,7 +62,7 @@ def _scalar(value: object) -> object:
 
 def _number(value: Any) -> float | None:
     value = _plain(value)
-    return value if isinstance(value, int | float) and math.fabs(value) < _MAX_NUMBER else None
+    return value if isinstance(value, int | float) and abs(value) < _MAX_NUMBER else None
 
 
 def _detail(detail: Mapping[str, Any]) -> str:
