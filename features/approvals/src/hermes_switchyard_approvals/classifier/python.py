@@ -1,0 +1,186 @@
+"""What a Python script would do. It only reads if every module and function that it can reach is known to."""
+
+from __future__ import annotations
+
+import ast
+import shlex
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from attrs import Factory, define
+
+from ..verdict import Finding
+from . import paths, snippets, verbs
+from .paths import Use
+from .python_names import names
+from .syntax import EXPANDED, MAX_CHARS, source
+
+if TYPE_CHECKING:
+    from .shell import Shell
+
+_UNKNOWN = EXPANDED + "{_}"
+_SCRIPT = "The Python code"
+_PATH_BUILDERS = {"pathlib.Path", "os.path.join", "os.path.expanduser", "os.path.abspath", "str"}
+
+
+def findings(code: str, shell: Shell) -> Iterator[Finding]:
+    if len(code) > MAX_CHARS:
+        yield Finding("too_large", _SCRIPT)
+        return
+    try:
+        nodes = list(ast.walk(ast.parse(code)))
+        yield from _Script(shell).read(nodes)
+    except (SyntaxError, ValueError):
+        yield Finding("unparsed", _SCRIPT)
+    except (RecursionError, MemoryError):
+        yield Finding("too_large", _SCRIPT)
+
+
+@define
+class _Script:
+    shell: Shell
+    imports: dict[str, str] = Factory(dict)
+    constants: dict[str, ast.expr] = Factory(dict)
+    """Names that are bound once, by a plain assignment."""
+
+    def read(self, nodes: list[ast.AST]) -> Iterator[Finding]:
+        yield Finding("reads", _SCRIPT)
+        yield from self._bind(nodes)
+        calls = {id(node.func): node for node in nodes if isinstance(node, ast.Call)}
+        # Only a whole dotted name is judged: `os` alone hands out all of `os`, but in `os.getcwd` it does not.
+        inner = {id(node.value) for node in nodes if isinstance(node, ast.Attribute)}
+        for node in nodes:
+            if isinstance(node, ast.Subscript) and self._name(node.value) == "os.environ":
+                inner.add(id(node.value))
+                yield self._variable(node.slice)
+            elif isinstance(node, ast.Attribute | ast.Name) and id(node) not in inner:
+                yield from self._reference(node, calls.get(id(node)))
+            if isinstance(node, ast.Attribute) and _is_back_door(node):
+                yield Finding("dynamic", _SCRIPT)
+
+    def _bind(self, nodes: list[ast.AST]) -> Iterator[Finding]:
+        bound = Counter(n.id for n in nodes if isinstance(n, ast.Name) and not isinstance(n.ctx, ast.Load))
+        bound.update(node.arg for node in nodes if isinstance(node, ast.arg))
+        for node in nodes:
+            match node:
+                case ast.Assign(targets=[ast.Name(id=name)], value=value) if bound[name] == 1:
+                    self.constants[name] = value
+                case ast.Import() | ast.ImportFrom():
+                    for alias in node.names:
+                        full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+                        local = alias.asname or alias.name.partition(".")[0]
+                        target = full if alias.asname or isinstance(node, ast.ImportFrom) else local
+                        if alias.name == "*" or self.imports.setdefault(local, target) != target:
+                            yield Finding("dynamic", _SCRIPT)
+                        if full.partition(".")[0] not in (*sys.stdlib_module_names, "yaml", "hermes_tools"):
+                            yield Finding("builds", _SCRIPT)
+
+    def _name(self, node: ast.expr) -> str:
+        """The dotted name with aliases undone; `.method` if it belongs to some object."""
+        match node:
+            case ast.Name(id=name):
+                return self.imports.get(name, name)
+            case ast.Attribute(value=ast.Call(func=ast.Name(id="__import__"), args=[module]), attr=attr):
+                return f"{self._text(module)}.{attr}"
+            case ast.Attribute(value=value, attr=attr):
+                root = value
+                while isinstance(root, ast.Attribute):
+                    root = root.value
+                imported = isinstance(root, ast.Name) and root.id in self.imports
+                return f"{self._name(value)}.{attr}" if imported else f".{attr}"
+        return ""
+
+    def _text(self, node: ast.expr | None, depth: int = 0) -> str:
+        """A string, path or list of words, with a marker for each part that is only known at run time."""
+
+        def text(part: ast.expr) -> str:
+            return self._text(part, depth + 1)
+
+        match node if depth < 8 else None:
+            case ast.Constant(value=value):
+                return str(value)
+            case ast.Name(id=name) if name in self.constants and not isinstance(self.constants[name], ast.List):
+                return text(self.constants[name])
+            case ast.JoinedStr(values=parts):
+                return "".join(map(text, parts[:16]))
+            case ast.FormattedValue(value=value) if depth < 3:
+                return text(value)
+            case ast.List(elts=words) | ast.Tuple(elts=words) if depth == 0:
+                return shlex.join(map(text, words))
+            case ast.BinOp(left=left, op=ast.Add() | ast.Div() as operator, right=right):
+                return text(left) + "/" * isinstance(operator, ast.Div) + text(right)
+            case ast.Call(func=function, args=parts) if self._name(function) in _PATH_BUILDERS and len(parts) < 5:
+                return "/".join(map(text, parts)) or "."
+            case ast.Call(func=ast.Attribute(value=value, attr="expanduser" | "resolve" | "home" as method)):
+                return "~" if method == "home" else text(value)
+        return _UNKNOWN
+
+    def _variable(self, name: ast.expr | None) -> Finding:
+        text = self._text(name)
+        return Finding("uses_credential" if verbs.names_secret(text) or EXPANDED in text else "reads", _SCRIPT)
+
+    def _reference(self, node: ast.Attribute | ast.Name, call: ast.Call | None) -> Iterator[Finding]:
+        name = self._name(node)
+        subject = f"Python's `{name.lstrip('.')[:60]}`"
+        given = [*call.args, *(keyword.value for keyword in call.keywords)] if call else []
+        # A method such as `Path.unlink` acts on its object, a function on its first argument.
+        if isinstance(node, ast.Attribute) and name in names("path_methods"):
+            given.insert(0, node.value)
+        first = given[0] if given else None
+        if name in names("shell"):
+            text = self._text(first)
+            yield from [Finding("dynamic", subject)] if EXPANDED in text else []
+            yield from self.shell.script(source(text))
+        elif name in ("os.getenv", "os.environ.get"):
+            yield self._variable(first)
+        elif uses := self._uses(name, call, given):
+            yield from self.shell.files(uses, subject)
+        elif name in names("sql") and call:
+            yield Finding("dynamic" if EXPANDED in self._text(first) else snippets.sql(self._text(first)), subject)
+        elif name.startswith(".") or isinstance(node, ast.Attribute) or node.id in self.imports:
+            yield Finding(self._by_name(name, called=call is not None), subject)
+        elif name in names("dynamic"):
+            yield Finding("dynamic", subject)
+
+    def _uses(self, name: str, call: ast.Call | None, given: list[ast.expr]) -> list[Use]:
+        if name in names("open"):
+            keywords = {keyword.arg: keyword.value for keyword in call.keywords} if call else {None: None}
+            positional = len(given) - len(keywords)
+            mode = given[1] if positional > 1 else keywords.get("mode")
+            plain = None not in keywords and not any(isinstance(part, ast.Starred) for part in given)
+            reads = plain and (mode is None or set(self._text(mode)) <= set("rbt"))
+            return [(paths.reading if reads else paths.writing, self._text(next(iter(given), None)))]
+        # Strings have `replace` too, but theirs takes two arguments.
+        if name == ".replace" and (call is None or len(given) != 2):
+            return []
+        for kind, use in (("remove", paths.removing), ("write", paths.writing), ("read", paths.reading)):
+            if name in names(kind):
+                return [(use, self._text(next(iter(given), None)))]
+        if name in names("transfer"):
+            return [(paths.writing, self._text(path)) for path in given[:2]] or [(paths.writing, _UNKNOWN)]
+        return []
+
+    def _by_name(self, name: str, *, called: bool) -> str:
+        module, _, last = name.rpartition(".")
+        if name in ("os.environ", "os.environ.items", "os.environ.values"):
+            return "credentials"
+        if name in names("constructors") or names("pure") & {name, module, module.rpartition(".")[0]}:
+            return "script" if name in names("dynamic") else "reads"
+        roots = {target.partition(".")[0] for target in self.imports.values()}
+        foreign = not roots <= names("pure") | names("local")
+        if called and foreign and last not in names("container_methods"):
+            found = ["sends"] if name in names("send") or f".{last}" in names("send") else verbs.reasons(last)[:1]
+            if found and found[0] not in verbs.HARMLESS:
+                return found[0]
+        if not module or not (called or name.partition(".")[0] in sys.stdlib_module_names):
+            return "script" if name in names("dynamic") else "reads"
+        return "builds" if name.partition(".")[0] in names("data") else "script"
+
+
+def _is_back_door(node: ast.Attribute) -> bool:
+    """Private attributes and re-exported modules lead from a harmless object to everything else."""
+    private = node.attr.startswith(("_", "f_", "gi_", "tb_")) and node.attr not in names("public_dunders")
+    own = isinstance(node.value, ast.Name) and node.value.id == "self" and not node.attr.startswith("__")
+    return (private and not own) or node.attr in names("gateways")

@@ -1,0 +1,173 @@
+"""The table of programs in `programs/*.toml`, with the user's own rules on top.
+
+A rule is a few words. Plain ones match the leading operands and flags match anywhere; `a|b` and `*` work in
+both, and `--flag=value` tests a value. `...` skips any operands and `$` says that none are left. The rule with
+the most flags wins, then the one with the most operands, then the more serious one.
+"""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from attrs import frozen
+
+from ..verdict import REASONS, Risk
+from .arguments import Arguments
+
+
+@cache
+def _pattern(choices: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, choices.split("|"))))
+
+
+@frozen
+class Rule:
+    operands: tuple[str, ...]
+    flags: tuple[str, ...]
+    reason: str
+
+    @classmethod
+    def parse(cls, text: str, reason: str) -> Rule:
+        words = text.split()
+        flags = tuple(word for word in words if word.startswith("-"))
+        return cls(tuple(word for word in words if word not in flags), flags, reason)
+
+    @property
+    def precedence(self) -> tuple[int, int, int]:
+        return len(self.flags), len(self.operands) - self.operands.count("..."), REASONS[self.reason][0]
+
+    def match(self, arguments: Arguments) -> int | None:
+        """How many operands the rule takes up, or `None` if it does not apply."""
+        operands, at, skipping = arguments.operands, 0, False
+        for word in self.operands:
+            if word == "$" and at < len(operands):
+                return None
+            if word not in ("...", "$"):
+                candidates = operands[at:] if skipping else operands[at : at + 1]
+                taken = next((n for n, text in enumerate(candidates, 1) if _fits(word, text)), 0)
+                if not taken:
+                    return None
+                at += taken
+            skipping = word == "..."
+        return at if all(_has_flag(flag, arguments) for flag in self.flags) else None
+
+
+def _fits(choices: str, text: str) -> bool:
+    # Most rules are plain words, and compiling them all would cost a program's first use several milliseconds.
+    return (
+        bool(_pattern(choices).match(text))
+        if "*" in choices or "?" in choices or "[" in choices
+        else text in choices.split("|")
+    )
+
+
+def _has_flag(flag: str, arguments: Arguments) -> bool:
+    names, equals, choices = flag.partition("=")
+    if equals:
+        return any(_fits(choices, value) for value in arguments.values(names.split("|")))
+    return any(_fits(names, name) for name in arguments.flags)
+
+
+def _rules(text: str, reason: str) -> list[Rule]:
+    return [Rule.parse(rule, reason) for rule in re.split(r"[,\n]", text) if rule.strip()]
+
+
+@frozen
+class Program:
+    """One entry of the table. Besides these keys it has one for each reason code, holding rules."""
+
+    rules: Sequence[Rule] = ()
+    runs: Sequence[Rule] = ()
+    """Where a wrapped command starts: right after the operands that the rule takes up."""
+    tasks: Sequence[Rule] = ()
+    """Where the names of the project's own scripts or targets start."""
+    dry_run: Sequence[Rule] = ()
+    valued: Sequence[str] = ()
+    """Flags that take a value. Those of `output`, `shell` and `code` need not be repeated."""
+    output: Sequence[str] = ()
+    """Flags whose value is a file to write."""
+    shell: Sequence[str] = ()
+    """Flags whose value is a shell command."""
+    code: Sequence[str] = ()
+    """Flags whose value is code in `language`."""
+    language: str = ""
+    operands: str = "read"
+    """What is done with the operands: a key of `effects.OPERANDS`."""
+    elsewhere: str = ""
+    """The reason code for any change made by what it wraps, if that runs on another machine or as another user."""
+    requests: bool = False
+    """Its operands are addresses, and what it sends to this machine alone has not left it."""
+    service: bool = False
+    """The client of an online service: where no rule fits, it changes something unless its verb reads."""
+
+    @classmethod
+    def parse(cls, entry: Mapping[str, Any]) -> Program:
+        fields = {key: value for key, value in entry.items() if key not in REASONS}
+        rules = [rule for key in entry if key in REASONS and key != "dry_run" for rule in _rules(entry[key], key)]
+        fields["rules"] = sorted(rules, key=lambda rule: rule.precedence, reverse=True)
+        fields |= {key: _rules(entry.get(key, ""), "reads") for key in ("runs", "tasks", "dry_run")}
+        fields |= {key: entry.get(key, "").split() for key in ("output", "shell", "code")}
+        fields["valued"] = [*entry.get("valued", "").split(), *fields["output"], *fields["shell"], *fields["code"]]
+        return cls(**fields)
+
+
+UNLISTED = Program()
+
+
+def first_match(rules: Sequence[Rule], arguments: Arguments) -> Rule | None:
+    return next((rule for rule in rules if rule.match(arguments) is not None), None)
+
+
+def matches(rules: Sequence[Rule], arguments: Arguments) -> list[Rule]:
+    """The rule that wins. One that only casts doubt does not hide the rule behind it."""
+    found = []
+    for rule in rules:
+        if rule.match(arguments) is not None:
+            found.append(rule)
+            if REASONS[rule.reason][0] is not Risk.UNKNOWN:
+                break
+    return found
+
+
+@cache
+def entries() -> Mapping[str, Mapping[str, Any]]:
+    """A section's name lists the programs that share it."""
+    return {
+        name: entry
+        for file in (files(__package__) / "programs").iterdir()
+        for names, entry in tomllib.loads(file.read_text(encoding="utf-8")).items()
+        for name in names.split()
+    }
+
+
+@cache
+def _built_in(name: str) -> Program:
+    return Program.parse(entries()[name])
+
+
+@frozen
+class Table:
+    own: Mapping[str, Sequence[Rule]]
+    """The user's rules by program, which are tried first."""
+
+    def program(self, name: str) -> Program | None:
+        name = name if name in entries() else re.sub(r"-?[\d.]*(?:\.exe)?$", "", name[:64].lower())
+        return _built_in(name) if name in entries() else None
+
+
+@lru_cache(maxsize=16)
+def table(
+    read_only: tuple[str, ...] = (), reversible: tuple[str, ...] = (), consequential: tuple[str, ...] = ()
+) -> Table:
+    """The built-in table plus rules that each start with a program or tool name, such as `acme ship --now`."""
+    own: dict[str, list[Rule]] = {}
+    for reason, lines in (("reads", read_only), ("edits", reversible), ("listed", consequential)):
+        for name, *rest in filter(None, map(str.split, lines)):
+            own.setdefault(name.rpartition("/")[2], []).append(Rule.parse(" ".join(rest), reason))
+    return Table({name: sorted(rules, key=lambda rule: rule.precedence, reverse=True) for name, rules in own.items()})

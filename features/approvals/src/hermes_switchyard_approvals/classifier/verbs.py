@@ -1,0 +1,92 @@
+"""General rules: what the words in a subcommand, script, task or tool name say that it does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+_BY_REASON = {
+    "reads": "cat check count describe diff explain fetch find get head help history info inspect list log logs lookup "
+    "ls ps query read retrieve scan search show stats status tail top tree validate version view wait watch whoami",
+    "builds": "analyze assemble audit bench benchmark build bundle ci clean clippy codegen compile cov coverage dev doc "
+    "docs e2e fmt format gen generate lint package preview serve spec start storybook test tests typecheck types verify vet",
+    "destroys": "del delete destroy drop dropdb erase expire flush flushall flushdb forget nuke obliterate prune purge "
+    "rb remove reset rm rmdir teardown terminate trash truncate wipe",
+    "publishes": "deploy deprecate promote publish push redeploy release ship submit undeploy unpublish upload yank",
+    "sends": "announce broadcast email forward invite notify post reply send sms tweet",
+    "spends": "buy charge pay payout purchase refund transfer withdraw",
+    "credentials": "grant login logout passwd revoke rotate",
+    "infrastructure": "ban cancel deactivate decommission deprovision deregister drain failover merge provision reboot "
+    "rollback scale shutdown suspend",
+    "unknown": "add append apply assign attach close connect copy cp create detach disable edit enable exec execute "
+    "import insert install invoke mark migrate modify move mv patch put rename replace restart restore run save set ssh "
+    "stop sync tag unset up update upgrade write",
+}
+_REASONS = {verb: reason for reason, verbs in _BY_REASON.items() for verb in verbs.split()}
+HARMLESS = ("reads", "builds", "unknown")
+"""What a verb may stand for without raising the alarm."""
+_CHECKS = {"check", "lint", "spec", "test", "tests", "typecheck", "validate", "verify"}
+_PLAIN_READS = {"cat", "describe", "diff", "get", "head", "inspect", "list", "ls", "read", "show", "tail", "view"}
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
+_SECRET = re.compile(
+    r"\b(?:secrets?|passwords?|passwd|passphrase|credentials?|token|(?:api|access|private|secret) ?keys?)\b"
+)
+_SHARED = re.compile(r"(?<![a-z])(?:prod|production|prd|staging|live)(?![a-z])", re.IGNORECASE)
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def reasons(name: str) -> list[str]:
+    """What each verb in a name such as `delete-bucket`, `db:drop` or `sendEmail` stands for, in order."""
+    return [_REASONS[word] for word in words(name) if word in _REASONS]
+
+
+def of_task(name: str) -> str:
+    """A project's own script or target: `build:prod` and `test-deploy` build, but `docs:deploy` publishes."""
+    parts = words(name)
+    verbs = [word for word in parts if word in _REASONS]
+    if verbs[:1] and verbs[0] in _CHECKS and "and" not in parts:
+        return "builds"
+    builds = reasons(name)[:1] == ["builds"]
+    # After a verb that builds, `release` is a kind of build.
+    found = [_REASONS[verb] for verb in verbs if not (builds and verb == "release" and "and" not in parts)]
+    if alarming := [reason for reason in found if reason not in HARMLESS]:
+        return alarming[0]
+    return "builds" if builds and parts[:2] not in (["clean", "db"], ["clean", "data"]) else "script"
+
+
+def of_service(operands: Sequence[str]) -> str:
+    """A cloud client's groups and verb, in any order: `ec2 describe-images`, `compute instances delete web`."""
+    reason = "infrastructure"
+    for at, operand in enumerate(operands[:6]):
+        action = operand.rpartition(":")[2]
+        verb, path = action.partition("-")[0], " ".join(operands[: at + 1])
+        if verb in ("download", "export"):
+            reason = "edits"
+        elif _REASONS.get(verb, "builds") not in HARMLESS:
+            reason = _REASONS[verb]
+        elif _REASONS.get(verb) == "reads":
+            # Words such as `logs` name a group as often as an action, and a resource may be called anything.
+            ends = at == len(operands) - 1 and not any(map(reasons, operands[max(at - 1, 0) : at]))
+            if verb not in _PLAIN_READS and not ends:
+                continue
+            reason = "reads"
+        elif verb in _REASONS:
+            reason = "infrastructure"
+        else:
+            continue
+        if names_secret(path) and verb not in ("list", "ls"):
+            return "credentials"
+        if reason in ("reads", "destroys"):
+            break
+    return reason
+
+
+def names_secret(name: str) -> bool:
+    return bool(_SECRET.search(" ".join(words(name))))
+
+
+def names_shared_system(texts: Iterable[str]) -> bool:
+    return any(map(_SHARED.search, texts))
