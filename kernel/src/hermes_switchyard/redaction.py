@@ -16,7 +16,10 @@ _GAP = " […] "
 _MARGIN = 8_000  # longer than any secret, so that an early cut never splits one that will be shown
 _UNENCODABLE = re.compile("[\ud800-\udfff]")
 _PREVIEW = re.compile(r"(?<=(.{6}))\.\.\.(?=(.{4}))", re.DOTALL)
-_LONG_RUN = re.compile(r"(?<![\w.+-])[\w.+-]{160,}", re.ASCII)
+_LONG_RUN = re.compile(r"(?<![\w.+-])(?:[\w.+-]{160,}|(?:[\w+-]++\.){6}[\w.+-]*)", re.ASCII)
+# Escapes end in a letter or digit, which would hide the start of a secret from rules that look for one.
+_ESCAPE = re.compile(r"\\[nrt]|\\u[0-9a-f]{4}|%(?:0A|20|22|3D)|\x1b\[[\d;]{0,20}m")
+_BOUNDARY = "\ue002"
 _HELD = re.compile("\ue000(\\d+)\ue001")
 
 
@@ -31,7 +34,9 @@ class Redactor:
         text = _UNENCODABLE.sub("\ufffd", text)
         for secret in self._known:
             text = text.replace(secret, MASK)
-        return self._scrub_strictly(patterns.mask(text, MASK))
+        spaced = _ESCAPE.sub(rf"\g<0>{_BOUNDARY}", text)
+        clean = self._scrub_strictly(patterns.mask(spaced, MASK))
+        return text if clean == spaced else clean.replace(_BOUNDARY, "")
 
     def value(self, value: object, depth: int = 0) -> Any:
         """Any JSON value, with its `Excerpt`s cut to size."""
@@ -79,9 +84,9 @@ class Redactor:
             return f"\ue000{len(held) - 1}\ue001"
 
         def shorten(match: re.Match[str]) -> str:
-            """The scrubber takes quadratic time on a long unbroken run, so it judges one by its ends."""
+            """The scrubber takes quadratic time or worse on a long or much-dotted run, so it judges one by its ends."""
             run = match[0]
-            ends = f"{run[:64]}{run[-64:]}"
+            ends = f"{run[:64]} {run[-64:]}"
             return hold(run) if self._scrub(ends) == ends else MASK
 
         shown = _HELD.sub(lambda match: hold(match[0]), text)

@@ -9,7 +9,7 @@ from functools import cache
 MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
 _NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd)|secret|token|credentials?|cookie|authorization"
+    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])(?:(?<! )pass|pwd(?!=/))|secret|token|credentials?|cookie|authorization"
     r"|(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)"
     r"[ _.-]?key(?:[_-]data|[_-]base)?)"
 )
@@ -62,12 +62,12 @@ _RULES = (
         "",
         rf"(?<![A-Za-z0-9])(?P<secret>(?:{_TOKEN_PREFIXES})[\w.=-]{{16,}}|A[KS]IA[A-Z0-9]{{16}}|(?:SK|dapi|key-)[0-9a-f]{{32}}"
         r"|[0-9a-f]{32}-us\d{1,2}\b|SG\.[\w-]{10,}\.[\w-]{10,}|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}"
-        # Hermes masks these only after a separator, and takes `_`, `-` and an escaped newline for none.
-        r"|gh[pousr]_[A-Za-z0-9]{20,})|(?<=\\[nrt])(?P<escaped>(?:sk-|gh[pousr]_|xox[a-z]-|AKIA|AIza|hf_)[\w-]{16,})",
+        # Hermes masks these only after a separator, and takes `_` and `-` for none.
+        r"|gh[pousr]_[A-Za-z0-9]{20,})",
     ),
 )
 _QUANTITY = (
-    r"(?i)(?<![\w.-])(?=[\w.-]{0,50}(?:token|secret|passw|credential|auth|key))"
+    r"(?i)(?<![\w.-])(?=[\w.-]{1,60}+ ?[=:])(?=[\w.-]{0,50}(?:token|secret|passw|credential|auth|key))"
     r"(?=[\w.-]{0,50}(?:tokens|max|min|limit|ttl|count|length|size|timeout|expir|lifetime|seconds|hours|days|enabled))"
     r"[\w.-]{1,60} ?[=:] ?(?:\d[\d_.]{0,6}[a-z]{0,2}|true|false)(?![^\s,;)])"
 )
@@ -80,8 +80,10 @@ def mask(text: str, replacement: str) -> str:
     found: dict[str, None] = {}
 
     def replace(match: re.Match[str]) -> str:
-        start, end = match.span(match.lastgroup or 0)
-        secret = match.string[start:end].strip("\\\"'")
+        value = match["secret"]
+        secret = value.strip("\\\"'") or value  # quotes stay, so that JSON stays JSON
+        start = match.start("secret") + value.index(secret)
+        end = start + len(secret)
         if len(secret) >= 8 and re.search(r"\d", secret) and len(found) < _MAX_REPEATED:
             found[secret] = None
         return match.string[match.start() : start] + replacement + match.string[end : match.end()]

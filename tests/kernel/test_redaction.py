@@ -1,0 +1,98 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hermes_switchyard import Choice, Excerpt, JevError, Noul, Score
+from hermes_switchyard.host import hermes
+from hermes_switchyard.redaction import Redactor
+from hermes_switchyard.testing.planted import planted_secrets
+
+SECRETS = planted_secrets()
+
+
+@pytest.fixture(scope="module")
+def redactor():
+    return Redactor(hermes.scrubber())
+
+
+@pytest.mark.parametrize("planted", SECRETS, ids=range(len(SECRETS)))
+@pytest.mark.parametrize("setting", ["{}", "Use {} for this... thanks", "第一 {}\r\nsee https://example.com"])
+def test_no_fragment_of_a_secret_stays(redactor, planted, setting):
+    assert not planted.shows_in(redactor.text(setting.format(planted.text)))
+
+
+@pytest.mark.parametrize("planted", SECRETS, ids=range(len(SECRETS)))
+def test_a_secret_inside_json_text_is_masked(redactor, planted):
+    assert not planted.shows_in(redactor.text(json.dumps({"output": f"first line\n{planted.text}\nlast line"})))
+
+
+@pytest.mark.parametrize("ending", ["", "\n-----END {} KEY-----\nafter"])
+def test_a_key_block_is_masked_even_if_it_never_ends(redactor, ending):
+    kind = "OPENSSH PRIVATE"
+    text = redactor.text(f"before\n-----BEGIN {kind} KEY-----\nb3BlbnNzaC1rZXk{ending.format(kind)}")
+    assert text == "before\n[REDACTED]" + ("\nafter" if ending else "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "MAX_TOKENS=4096",
+        "token_ttl_seconds: 900",
+        "the token: it expires daily",
+        "def log_in(token: str, password: str = None):",
+        "token = read_token()",
+        "http://localhost:8080/people/@me",
+        "reset the password to something new",
+        "wait for it... there it is",
+        "5 tests pass: 100%",
+        "a=b at org.example.app.web.filters.auth.Chain.run",
+        "x" * 5000,
+        "\ue0000\ue001 private-use characters",
+    ],
+)
+def test_ordinary_text_is_unchanged(redactor, text):
+    assert redactor.text(text) == text
+
+
+def test_a_secret_recognised_once_is_masked_where_it_stands_alone(redactor):
+    assert "Zx81kqPw" not in redactor.text("password=Zx81kqPw fails. Is Zx81kqPw too short?")
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.sampled_from(SECRETS), st.integers(0, 200), st.sampled_from([0, 90, 40_000]), st.integers(0, 300))
+def test_cutting_never_uncovers_a_secret(redactor, planted, before, after, limit):
+    for text in (f"{'a ' * before}{planted.text} {'b ' * after}", f"{'b ' * after}{planted.text} {'a ' * before}"):
+        excerpt = redactor.value(Excerpt(text, limit))
+        assert len(excerpt) <= limit
+        assert not planted.shows_in(excerpt)
+
+
+def test_secrets_at_any_depth_of_state_and_questions_stay_home(switchyard, jev, monkeypatch):
+    monkeypatch.setenv("SOME_SERVICE_KEY", "shapeless-but-mine")
+    first, second, *rest = (planted.text for planted in SECRETS)
+    jev.decide = lambda state, name, question: list(question["criteria"])[1] if name == "pick" else None
+    state = {"deep": [{first: [rest]}], "password": "hunter two", "note": "shapeless-but-mine \ud800"}
+    questions = {
+        "pick": Choice({"about": rest}, {first: second, second: None}),
+        first: Score(first, [first, second]),
+        second: Noul(first, yes=first, no=[second]),
+    }
+
+    reply = switchyard(jev=jev).kit("any").ask(state, questions, deadline=10)
+
+    sent = jev.raw_requests[0].decode()
+    assert [planted.text for planted in SECRETS if planted.shows_in(sent)] == []
+    assert "hunter" not in sent
+    assert "shapeless" not in sent
+    assert reply.choice("pick").choice == second
+    assert reply.answers.keys() == questions.keys()
+
+
+def test_nesting_past_the_limit_is_refused(redactor):
+    value = []
+    for _ in range(100):
+        value = [value]
+    with pytest.raises(JevError, match="request_too_deep"):
+        redactor.value(value)
