@@ -158,6 +158,8 @@ class Review:
     command: str
     surface: str
     """`smart` when the reviewer is a model."""
+    description: str = ""
+    """Why Hermes flagged the command."""
 
 
 @frozen

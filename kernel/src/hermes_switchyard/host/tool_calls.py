@@ -44,7 +44,7 @@ def gate(profile: Profile, event: Event) -> dict[str, str] | None:
 
 
 def announce_review(profile: Profile, event: Event) -> None:
-    review = Review(find(profile, event), str(event.get("command") or ""), str(event.get("surface") or ""))
+    review = Review(find(profile, event), *(str(event.get(key) or "") for key in ("command", "surface", "description")))
     profile.calls.decide("before_review", (), review.turn, review=review)
 
 
