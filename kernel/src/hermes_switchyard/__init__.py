@@ -1,5 +1,8 @@
 """Switchyard's public API: all that a feature needs. Start with `hookspecs.py`."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .consent import Hosting
 from .contributions import Check, Command, Feature, Figure, OptIn, Tool, ToolError, UsageError, only_if
 from .deadline import Deadline
@@ -47,8 +50,21 @@ from .jev.questions import (
 from .kit import Kit
 from .messages import text_of
 from .outcomes import ToolKind, tool_kind
+from .receipts.receipt import Receipt
 from .services import Embedder, HostedRanker, Screen
 from .settings import setting
+
+if TYPE_CHECKING:
+    from .receipts.database import ReceiptsError
+    from .receipts.totals import Summary
+else:
+
+    def __getattr__(name: str) -> object:
+        """Reading receipts needs sqlite3, which starting Hermes does not."""
+        if module := {"ReceiptsError": ".receipts.database", "Summary": ".receipts.totals"}.get(name):
+            return getattr(import_module(module, __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __version__ = "0.1.0"
 
@@ -87,6 +103,8 @@ __all__ = [
     "NoulAnswer",
     "OptIn",
     "Question",
+    "Receipt",
+    "ReceiptsError",
     "Replace",
     "Reply",
     "Review",
@@ -94,6 +112,7 @@ __all__ = [
     "Score",
     "ScoreAnswer",
     "Screen",
+    "Summary",
     "Tool",
     "ToolCall",
     "ToolError",

@@ -19,6 +19,7 @@ from .settings import SETTINGS_PATH
 
 if TYPE_CHECKING:
     from .profile import Profile
+    from .receipts.receipt import Receipt
     from .receipts.totals import Summary
 
 S = TypeVar("S")
@@ -112,6 +113,13 @@ class Kit(Generic[S]):
 
         self._profile.writer.flush()
         return summarize(self._profile.folder, since=since, session_id=session_id)
+
+    def receipts(self, last: int, session_id: str | None = None) -> list[Receipt]:
+        """The profile's last receipts, oldest first. Like `summary`, it may raise `ReceiptsError`."""
+        from .receipts.queries import latest
+
+        self._profile.writer.flush()
+        return latest(self._profile.folder, last=last, session_id=session_id)
 
     # The way out
 
