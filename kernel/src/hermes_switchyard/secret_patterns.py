@@ -9,7 +9,8 @@ from functools import cache
 MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
 _NAME = (
-    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])(?:(?<! )pass|pwd(?!=/))|secret|token|credentials?|cookie|authorization"
+    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])(?:(?<! )pass|pwd(?!=/))"
+    r"|secret|token|credentials?|cookie|authorization"
     r"|(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)"
     r"[ _.-]?key(?:[_-]data|[_-]base)?)"
 )

@@ -1,1 +1,128 @@
-"""Binds the feature to Switchyard's hooks."""
+"""Binds the supervisor to Switchyard's hooks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from hermes_switchyard import (
+    Advise,
+    Block,
+    Continue,
+    Decision,
+    Draft,
+    Feature,
+    Kit,
+    OptIn,
+    Tool,
+    ToolCall,
+    ToolResult,
+    Turn,
+    hookimpl,
+    only_if,
+    setting,
+)
+
+if TYPE_CHECKING:
+    from .supervision import Supervision
+
+
+@frozen
+class Settings:
+    loop_breaker: bool = setting(False, "Block a call that has failed the same way three times, and flag idle repeats.")
+    cross_tool_stuck_detection: bool = setting(False, "Advise the agent when several tools fail in a row.")
+    verify_completion: bool = setting(False, "Ask for another round when a reply claims success that no check backs.")
+    background_supervision: bool = setting(False, "Have Jev review a turn's significant events in the background.")
+
+
+feature = Feature(
+    summary="Stops loops, and checks claims of success",
+    settings=Settings,
+    opt_ins=[
+        OptIn("loop_breaker", "Stop the agent repeating a failing call"),
+        OptIn(
+            "cross_tool_stuck_detection",
+            "Advise the agent when several tools fail in a row",
+            sends="three error excerpts of 500 characters, and the kinds of tool",
+        ),
+        OptIn("verify_completion", "Check a claim of success against the last test, lint or build run"),
+        OptIn(
+            "background_supervision",
+            "Have Jev review significant events in the background",
+            sends="1,200 characters of the message, error excerpts, kinds of tool, and events the agent reports",
+        ),
+    ],
+)
+
+_ADVISING = ("loop_breaker", "cross_tool_stuck_detection", "background_supervision")
+_TEXT = {"type": "string", "minLength": 1}
+_EVENT = {
+    "type": "object",
+    "properties": {"type": _TEXT, "goal": _TEXT, "hermes_decision": {"type": "string"}},
+    "required": ["type", "goal"],
+}
+
+
+def _supervision(turn: Turn) -> Supervision:
+    from .supervision import Supervision
+
+    return turn.state(Supervision)
+
+
+@hookimpl
+@only_if(*_ADVISING, "verify_completion")
+def warm_up() -> None:
+    from . import supervision  # noqa: F401
+
+
+@hookimpl
+@only_if("background_supervision")
+def decide_turn(kit: Kit[Settings], turn: Turn) -> None:
+    _supervision(turn).watch.admit(kit, turn)
+
+
+@hookimpl
+@only_if("loop_breaker")
+def before_tool(call: ToolCall) -> Decision[Block] | None:
+    return _supervision(call.turn).check(call)
+
+
+@hookimpl
+@only_if(*_ADVISING, "verify_completion")
+def after_tool(kit: Kit[Settings], result: ToolResult) -> None:
+    _supervision(result.call.turn).observe(kit, result)
+
+
+@hookimpl
+@only_if(*_ADVISING)
+def edit_tool_result(result: ToolResult) -> Decision[Advise] | None:
+    return _supervision(result.call.turn).take_advice()
+
+
+@hookimpl
+@only_if("verify_completion")
+def before_finish(draft: Draft) -> Decision[Continue] | None:
+    from .completion import Checks
+
+    return draft.turn.conversation.state(Checks).review(draft)
+
+
+@hookimpl
+@only_if("background_supervision")
+def after_turn(turn: Turn) -> None:
+    _supervision(turn).watch.close()
+
+
+@hookimpl
+@only_if("background_supervision")
+def tools() -> list[Tool]:
+    return [
+        Tool(
+            "jev_nervous_event",
+            "Report a risky decision for background review.",
+            _EVENT,
+            run=lambda kit, call: _supervision(call.turn).report(kit, call),
+            available=lambda kit: bool(kit.hosting()),
+        )
+    ]

@@ -1,0 +1,64 @@
+"""One turn under all the capabilities that are switched on."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from hermes_switchyard import Advise, Block, Decision, Excerpt, Kit, ToolCall, ToolResult, VerificationPassed
+
+from . import stuck
+from .completion import Checks
+from .loops import Loops
+from .steps import action_of, step_of
+from .watch import Watch
+
+if TYPE_CHECKING:
+    from .plugin import Settings
+
+_REPORTED = ("type", "goal", "hermes_decision", "choices", "criteria", "state", "evidence", "strategy", "hypothesis")
+_REPORTED_CHARS = 300
+
+
+class Supervision:
+    def __init__(self) -> None:
+        self.watch = Watch()
+        self._loops = Loops()
+        self._streak = stuck.Streak()
+        self._advice: deque[Decision[Advise]] = deque(maxlen=1)
+        self._lock = threading.Lock()  # results of parallel calls arrive together
+
+    def check(self, call: ToolCall) -> Decision[Block] | None:
+        return self._loops.check(action_of(call))
+
+    def observe(self, kit: Kit[Settings], result: ToolResult) -> None:
+        call, settings = result.call, kit.settings
+        if result.status == "blocked" or call.name.startswith("jev_"):
+            return
+        step, turn = step_of(result), call.turn
+        hosted = step.failed and bool(kit.hosting(turn))
+        with self._lock:
+            passed = turn.conversation.state(Checks).observe(step, str(call.args.get("path", "")))
+            advice = self._loops.observe(step) if settings.loop_breaker else None
+            errors = self._streak.observe(step, hosted=hosted) if settings.cross_tool_stuck_detection else ()
+        if passed:
+            kit.announce(VerificationPassed(turn.conversation))
+        if settings.background_supervision:
+            self.watch.observe(kit, turn, step)
+        if advice := advice or (stuck.judge(kit, turn, errors) if errors else None):
+            self._advice.append(advice)
+
+    def take_advice(self) -> Decision[Advise] | None:
+        """For the next result that can carry it: Hermes lets no plugin change those of a few tools."""
+        with self._lock:
+            return self._advice.pop() if self._advice else self.watch.take_challenge()
+
+    def report(self, kit: Kit[Settings], call: ToolCall) -> Decision[Mapping[str, Any]]:
+        event = {name: Excerpt(str(call.args[name]), _REPORTED_CHARS) for name in _REPORTED if name in call.args}
+        hosting = kit.hosting(call.turn)
+        forwarded = bool(hosting) and self.watch.report(kit, call.turn, event, explicit=True)
+        reason = "event_queued" if forwarded else "request_cap" if hosting else hosting.reason
+        result = {"accepted": True, "forwarded": forwarded, "admission": self.watch.admission, "reason": reason}
+        return Decision("forwarded" if forwarded else "noted", reason, result)

@@ -1,0 +1,121 @@
+"""Scripted traces, written for these tests. Their commands are text and are never run."""
+
+import pytest
+
+
+def sh(command, output="", code=0):
+    return "terminal", {"command": command}, {"output": output, "exit_code": code, "error": None}
+
+
+def tool(name, result, **args):
+    return name, args, result
+
+
+def edit(number):
+    return tool("patch", {"success": True}, path="app.py", new_string=f"attempt {number}")
+
+
+def times(count, *steps):
+    return [step(n) if callable(step) else step for n in range(count) for step in steps]
+
+
+FAILING_TEST = sh("pytest", "FAILED test_app.py::test_total - assert 3 == 4", 1)
+REFUSED = "curl: (7) Failed to connect to localhost port 8000: Connection refused"
+HITS = "src/app.py:12:retry_limit = 3\nsrc/net.py:40:retry_limit += 1"
+PIPES = ["", " | head", " 2>/dev/null", " 2>&1 | head -50", " | sort", " | cat"]
+QUERIES = ["httpx retry limit", "httpx retry limit docs", "retry limit in httpx", "httpx max retry", "httpx retry"]
+
+# Each loop with the number of calls in one round of it.
+LOOPS = {
+    "failing test": (1, times(6, FAILING_TEST)),
+    "missing module": (1, times(6, sh("python run.py", "ModuleNotFoundError: No module named 'yaml'", 1))),
+    "changing duration": (1, times(6, lambda n: sh("pytest", f"1 failed in {n}.{n * 7}1s", 1))),
+    "changing time": (1, times(6, lambda n: sh("./sync", f"2027-01-02T10:0{n}:11Z fatal: no remote", 128))),
+    "changing id": (1, times(6, lambda n: sh("./push", f"denied (request {'abcdef'[n]}3f{n}e-77a{n})", 1))),
+    "changing temp name": (1, times(6, lambda n: sh("./pack", f"cannot open /tmp/tmp{'abcdef'[n] * 8}", 2))),
+    "changing address": (1, times(6, lambda n: sh("./a.out", f"segfault at 0x7ff{n}bc", 139))),
+    "changing spacing": (1, times(6, lambda n: sh("npm" + " " * (n + 1) + "test", "1 failing", 1))),
+    "refused connection": (1, times(6, sh("curl localhost:8000", REFUSED, 7))),
+    "silent failure": (1, times(6, sh("./check", "", 1))),
+    "missing file": (1, times(6, tool("read_file", {"error": "File not found"}, path="gone.md"))),
+    "patch that misses": (1, times(6, tool("patch", {"success": False, "error": "no match"}, path="a.py"))),
+    "code that raises": (1, times(6, tool("execute_code", {"status": "error", "error": "KeyError"}, code="x"))),
+    "failing MCP tool": (1, times(6, tool("mcp_jira_create_issue", {"error": "bad project"}, project="X"))),
+    "looking between": (2, times(6, FAILING_TEST, sh("cat app.py", "total = 3"))),
+    "reading between": (2, times(6, FAILING_TEST, lambda n: tool("read_file", {"content": str(n)}, path=f"{n}.py"))),
+    "same edit between": (2, times(6, edit(0), FAILING_TEST)),
+    "two failures in turn": (2, times(6, FAILING_TEST, sh("make", "no rule", 2))),
+    "search with new pipes": (1, times(6, lambda n: sh(f"grep -rn retry_limit src{PIPES[n]}", HITS))),
+    "empty search, new flags": (1, times(6, lambda n: sh(f"grep -r{'niwlIs'[n]} retry_limit src", "", 1))),
+    "same search": (1, times(6, tool("search_files", {"matches": [{"path": "a.py"}]}, pattern="retry"))),
+    "reworded web search": (1, times(5, lambda n: tool("web_search", {"q": QUERIES[n], "r": ["Docs"]}, q=QUERIES[n]))),
+    "test with new pipes": (1, times(6, lambda n: sh(f"pytest{PIPES[n]}", "1 failed"))),
+}
+
+HEALTHY = {
+    "edit and test": [*times(5, edit, FAILING_TEST), sh("pytest", "4 passed")],
+    "fewer failures": times(5, edit, lambda n: sh("pytest", f"{5 - n} failed", 1)),
+    "installing what is missing": times(5, lambda n: sh(f"pip install lib{n}", "ok"), sh("./run", "ImportError", 1)),
+    "sleep then probe": times(8, sh("sleep 5; curl localhost:8000", REFUSED, 7)),
+    "probe, sleep, probe": times(8, sh("curl localhost:8000", REFUSED, 7), sh("sleep 5")),
+    "polling a process": times(10, tool("process", {"status": "running"}, action="poll", session_id="p")),
+    "polling checks": times(8, sh("gh pr checks", "build pending", 8)),
+    "polling pods": times(8, sh("kubectl get pods", "web 0/1 Init")),
+    "tailing a log": times(8, sh("tail -n 5 build.log", "compiling")),
+    "re-reading after edits": times(6, edit, tool("read_file", {"content": "same"}, path="app.py")),
+    "re-reading": times(5, tool("read_file", {"content": "same"}, path="app.py")),
+    "paging": times(8, lambda n: tool("read_file", {"content": f"page {n}"}, path="big.log", offset=n * 100)),
+    "searching for other things": times(6, lambda n: sh(f"grep -rn name{n} src", "", 1)),
+    "searching in other files": times(6, lambda n: sh(f"grep -n retry part{n}.py", "", 1)),
+    "empty file searches": times(6, lambda n: tool("search_files", {"total_count": 0}, pattern=f"name{n}", path=".")),
+    "fruitful web searches": times(5, lambda n: tool("web_search", {"r": [f"Result {n}"]}, q=QUERIES[n])),
+    "quiet commands": times(8, lambda n: sh(f"mkdir -p out/{n}")),
+    "appending": times(8, lambda n: sh(f"echo row >> part{n}.csv")),
+    "looking in several places": times(5, lambda n: tool("read_file", {"error": "File not found"}, path=f"{n}/.rc")),
+    "flaky then fine": times(3, *[sh("git fetch", "connection reset", 128)] * 2, sh("git fetch")),
+    "different errors": [sh("make", error, 2) for error in ("no rule", "bad flag", "link error", "disk full")],
+    "status between commits": times(5, lambda n: sh(f"git commit -m part{n}", "1 file"), sh("git status", "clean")),
+    "same edit to many files": times(8, lambda n: tool("write_file", {"ok": "yes"}, path=f"{n}.py", content="x")),
+}
+
+
+def first_interruption(turn, trace):
+    for number, (name, args, result) in enumerate(trace, 1):
+        if turn.before_tool(name, args) or "switchyard_advice" in turn.after_tool(name, args, result):
+            return number
+    return None
+
+
+@pytest.fixture
+def turn(switchyard):
+    return switchyard(["supervisor"], {"loop_breaker": True, "cross_tool_stuck_detection": True}).turn("fix it")
+
+
+@pytest.mark.parametrize(("round_length", "trace"), LOOPS.values(), ids=LOOPS)
+def test_a_loop_is_stopped_by_its_fourth_repeat(turn, round_length, trace):
+    assert 2 * round_length < first_interruption(turn, trace) <= 4 * round_length
+
+
+@pytest.mark.parametrize("trace", HEALTHY.values(), ids=HEALTHY)
+def test_healthy_work_is_never_interrupted(turn, trace):
+    assert first_interruption(turn, trace) is None
+
+
+def test_the_failing_call_is_blocked_until_something_else_is_done(turn):
+    name, args, _ = FAILING_TEST
+    assert first_interruption(turn, times(3, FAILING_TEST)) == 3
+    turn.after_tool(name, args, {"error": "blocked"}, status="blocked")
+    assert turn.before_tool(name, args)["action"] == "block"
+    assert first_interruption(turn, [edit(1), FAILING_TEST]) is None
+
+
+def test_idle_repeats_get_advice_once_and_are_not_blocked(turn):
+    trace = times(12, lambda n: sh(f"grep -rn retry_limit src | head -{n + 9}", HITS))
+    assert [turn.before_tool(name, args) for name, args, _ in trace] == [None] * 12
+    assert sum("switchyard_advice" in turn.after_tool(*step) for step in trace) == 1
+
+
+def test_shadow_records_the_block_it_would_have_made(switchyard):
+    host = switchyard(["supervisor"], {"loop_breaker": True, "features": {"supervisor": "shadow"}})
+    assert first_interruption(host.turn("fix it"), times(4, FAILING_TEST)) is None
+    assert [receipt.outcome for receipt in host.receipts("supervisor")][:2] == ["advised", "blocked"]
