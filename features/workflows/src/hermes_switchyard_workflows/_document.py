@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from attrs import frozen
-from ruamel.yaml import YAML, MappingNode, Node, SequenceNode, YAMLError
+from ruamel.yaml import YAML, MappingNode, Node, SequenceNode
 from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import YAMLError
 
 from ._problems import Problem, WorkflowError
 
@@ -53,7 +54,7 @@ def read(path: Path) -> Document:
         root = yaml.compose(source)
         if root is None:
             raise WorkflowError(Problem(0, "is empty"))
-        lines = {(): root.start_mark.line + 1}
+        lines: dict[KeyPath, int] = {(): root.start_mark.line + 1}
         _index(root, (), lines)
         return Document(yaml.constructor.construct_document(root), lines)
     except (YAMLError, ValueError) as error:
@@ -65,7 +66,7 @@ def read(path: Path) -> Document:
         raise WorkflowError(Problem(0, f"is nested more than {MAX_DEPTH} deep")) from None
 
 
-def _index(node: Node, path: KeyPath, lines: dict[Any, int]) -> None:
+def _index(node: Node, path: KeyPath, lines: dict[KeyPath, int]) -> None:
     """Record lines, following aliases, so that the limits hold for the data and not just the text."""
     if len(path) > MAX_DEPTH:
         raise WorkflowError(Problem(lines[path], f"is nested more than {MAX_DEPTH} deep"))

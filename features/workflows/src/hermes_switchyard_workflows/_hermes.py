@@ -41,9 +41,7 @@ class Session:
         self.notes: list[str] = []
         self._messages: list[Any] | None = None
         if not self.model:
-            raise RunError(
-                "hermes_failed", "no model: set `default_model`, or choose one with `hermes model`"
-            )
+            raise RunError("hermes_failed", "no model: set `default_model`, or choose one with `hermes model`")
         try:
             from run_agent import AIAgent
 
@@ -153,7 +151,7 @@ def _options(runtime: Runtime, model: str, config: Mapping[str, Any]) -> dict[st
 
 
 def _refuse_instead_of_prompting(notes: list[str]) -> None:
-    """With nobody to ask, Hermes runs dangerous commands unreviewed. So it gets someone who always says no."""
+    """With nobody to ask, Hermes runs dangerous commands unreviewed. So it gets a user who always says no."""
     from tools import approval, terminal_tool
 
     def refuse(command: str, description: str, **_: object) -> str:

@@ -143,9 +143,7 @@ class Run:
             (time.monotonic(), agent.runtime.max_seconds, "max_session_seconds"),
             (self._began, self._workflow.timeout_seconds, "limits.timeout_seconds"),
         ]
-        deadlines = [
-            (start + limit, f"timed out: `{key}` is {limit:g}") for start, limit, key in limits if limit
-        ]
+        deadlines = [(start + limit, f"timed out: `{key}` is {limit:g}") for start, limit, key in limits if limit]
         return min(deadlines, default=(None, ""))
 
 
@@ -158,9 +156,7 @@ def _typed(ask: Callable[[str], str], prompt: str, schema: OutputSchema) -> Mapp
         except OutputError as error:
             fault = str(error)
         message = f"That reply cannot be used: {fault}. Send only the corrected JSON object."
-    raise RunError(
-        "invalid_output", f"the reply does not match `output` after {MAX_REPAIRS} repairs: {fault}"
-    )
+    raise RunError("invalid_output", f"the reply does not match `output` after {MAX_REPAIRS} repairs: {fault}")
 
 
 def _next(agent: Agent, scope: Scope) -> str:

@@ -35,7 +35,7 @@ def _plain(value: object) -> object:
 
 class _Sandbox(ImmutableSandboxedEnvironment):
     code_generator_class = NativeCodeGenerator  # yields values, so that an output can keep its type
-    concat = staticmethod(_join)  # type: ignore[assignment]
+    concat = staticmethod(_join)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `output.items` is the field of that name, not the dictionary's method.
@@ -46,9 +46,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 # A finalizer that takes the context stops Jinja from turning constants into text as it compiles.
 _SANDBOX = _Sandbox(undefined=StrictUndefined, finalize=pass_context(lambda _, value: value))
-_SANDBOX.filters["json"] = lambda value, indent=2: json.dumps(
-    value, indent=indent, ensure_ascii=False, default=_plain
-)
+_SANDBOX.filters["json"] = lambda value, indent=2: json.dumps(value, indent=indent, ensure_ascii=False, default=_plain)
 
 
 class Template:

@@ -76,9 +76,7 @@ class Workflow:
 
     @property
     def templates(self) -> list[Template]:
-        of_agents = (
-            template for agent in self.agents.values() for template in agent.prompts + agent.conditions
-        )
+        of_agents = (template for agent in self.agents.values() for template in agent.prompts + agent.conditions)
         return [*of_agents, *self.output.values()]
 
     @property
