@@ -32,8 +32,7 @@ class Conversations:
             if earlier := turn.conversation.turn:
                 self.end(earlier)  # one that died on a provider error was never ended
             turn.conversation.turn = turn
-            if turn.id and (dropped := _keep(self._open, turn.id, turn, MAX_OPEN_TURNS)):
-                self.end(dropped)
+            self._open_turn(turn)
 
     def end(self, turn: Turn) -> None:
         with self._lock:
@@ -46,12 +45,16 @@ class Conversations:
             turn = self._open.get(turn_id)
             if turn is None:
                 conversation = self.get(session_id)
-                turn = conversation.turn
-                if turn is None or turn_id not in ("", turn.id):
-                    self.begin(turn := Turn(turn_id, conversation))
+                turn = conversation.turn = conversation.turn or Turn(turn_id, conversation)
+                if turn_id not in ("", turn.id):  # a fork under the user's session id must not displace their turn
+                    self._open_turn(turn := Turn(turn_id, conversation))
             elif session_id and session_id not in self._conversations:  # compaction renames a session
                 _keep(self._conversations, session_id, turn.conversation, MAX_CONVERSATIONS)
             return turn
+
+    def _open_turn(self, turn: Turn) -> None:
+        if turn.id and (dropped := _keep(self._open, turn.id, turn, MAX_OPEN_TURNS)):
+            self.end(dropped)
 
 
 def _keep(recent: OrderedDict[str, T], key: str, value: T, limit: int) -> T | None:

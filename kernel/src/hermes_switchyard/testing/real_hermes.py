@@ -84,7 +84,7 @@ class Hermes(Home):
             self.path / "cache" / "openrouter_model_metadata.json": json.dumps({"mock-1": {"context_length": 200_000}}),
             folder / "guard" / "sitecustomize.py": _LOOPBACK_ONLY,
         }
-        self.cwd.mkdir(exist_ok=True)
+        self.cwd.mkdir(parents=True, exist_ok=True)
         for path, text in files.items():
             path.parent.mkdir(exist_ok=True)
             path.write_text(text, encoding="utf-8")
