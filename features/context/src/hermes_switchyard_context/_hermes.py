@@ -1,0 +1,85 @@
+"""All that this feature takes from Hermes: its threat patterns, and its compressor as the engine's base."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .settings import ENGINE
+
+log = logging.getLogger(__name__)
+
+Messages = list[dict[str, Any]]
+Compact = Callable[[str, Messages, float, str], Messages | None]
+"""From a session id, its messages, their size over the threshold and a focus: new messages, or `None`."""
+
+_SCANNED_CHARS = 60_000  # Hermes reads only the start of a longer text
+_OVERLAP = 500
+# Hermes's `compression` settings reach only its own compressor, so the engine takes them over.
+_COMPRESSION_SETTINGS: Mapping[str, tuple[str, Callable[[Any], object]]] = {
+    "threshold": ("threshold_percent", float),
+    "target_ratio": ("summary_target_ratio", float),
+    "protect_first_n": ("protect_first_n", int),
+    "protect_last_n": ("protect_last_n", int),
+    "abort_on_summary_failure": ("abort_on_summary_failure", lambda value: str(value).lower() in ("true", "1", "yes")),
+}
+
+
+def threats(text: str) -> set[str]:
+    """The names of Hermes's threat patterns that match; none if this Hermes has no such patterns."""
+    try:
+        from tools.threat_patterns import scan_for_threats
+    except ImportError:
+        return set()
+    starts = range(0, len(text), _SCANNED_CHARS - _OVERLAP)
+    return {name for start in starts for name in scan_for_threats(text[start : start + _SCANNED_CHARS], "context")}
+
+
+def context_engine(config: Mapping[str, Any], compact: Compact) -> object | None:
+    """Hermes's compressor, with its thresholds and cooldowns, but trying `compact` first."""
+    try:
+        from agent.context_compressor import ContextCompressor
+    except ImportError:
+        return None
+
+    class JevEngine(ContextCompressor):  # type: ignore[misc]
+        name = ENGINE
+
+        def compress(
+            self, messages: Messages, current_tokens: int | None = None, focus_topic: str | None = None, **options: Any
+        ) -> Messages:
+            fullness = (current_tokens or self.last_prompt_tokens) / max(self.threshold_tokens, 1)
+            session_id = getattr(self, "_session_id", "")
+            if compacted := compact(session_id, messages, fullness, focus_topic or ""):
+                return self._accept(compacted)
+            options |= {"current_tokens": current_tokens, "focus_topic": focus_topic}
+            try:
+                return list(super().compress(messages, **_accepted(super().compress, options)))
+            except Exception as error:
+                log.warning("Hermes's compressor raised %s; the messages stay as they are", type(error).__name__)
+                return messages
+
+        def _accept(self, compacted: Messages) -> Messages:
+            self.compression_count += 1
+            self._last_compression_made_progress = True
+            self._last_compress_aborted = self._last_summary_fallback_used = False
+            self._last_summary_error = None
+            # Hermes would not save a message with this mark into the compacted session.
+            return [{key: value for key, value in message.items() if key != "_db_persisted"} for message in compacted]
+
+    # Hermes gives each agent a copy and tells it the real model. A stated length spares a lookup until then.
+    options = {"model": "", "config_context_length": 128_000, "quiet_mode": True, **_compression_options(config)}
+    return JevEngine(**_accepted(ContextCompressor, options))
+
+
+def _compression_options(config: Mapping[str, Any]) -> dict[str, object]:
+    chosen, model = config.get("compression") or {}, config.get("model")
+    options = {name: read(chosen[key]) for key, (name, read) in _COMPRESSION_SETTINGS.items() if key in chosen}
+    return options | {"max_tokens": model.get("max_tokens") if isinstance(model, dict) else None}
+
+
+def _accepted(function: Callable[..., object], options: Mapping[str, object]) -> dict[str, object]:
+    known = inspect.signature(function).parameters
+    return {name: value for name, value in options.items() if name in known}

@@ -1,0 +1,39 @@
+"""The feature's settings."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from attrs import frozen
+
+from hermes_switchyard import Kit, setting
+
+ENGINE = "jev"
+
+
+@frozen
+class Settings:
+    repeated_output_compaction: bool = setting(False, "Cut routine lines from build, install and test logs.")
+    retrieved_screen_enabled: bool = setting(False, "Flag instructions to the agent in web and search results.")
+    context_governor: bool = setting(False, "Offer `jev_context_curate`. Choosing `context.engine: jev` does too.")
+    context_ranking: Literal["estimates", "recency"] = setting(
+        "estimates", "What the governor sets aside first: what is least likely to be needed, or the oldest."
+    )
+    context_store_megabytes: int = setting(256, "The most that stored originals may take.", between=(1, 100_000))
+    tool_shaping: bool = setting(False, "Send no tool schemas with a greeting that opens a conversation.")
+
+
+ContextKit: TypeAlias = Kit[Settings]
+
+
+def engine_chosen(kit: ContextKit) -> bool:
+    section = kit.host_config.get("context")
+    return isinstance(section, dict) and section.get("engine") == ENGINE
+
+
+def governs(kit: ContextKit) -> bool:
+    return kit.settings.context_governor or engine_chosen(kit)
+
+
+def stores(kit: ContextKit) -> bool:
+    return kit.settings.repeated_output_compaction or governs(kit)

@@ -1,0 +1,47 @@
+"""Leaving tool schemas out of a greeting that opens a conversation."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from hermes_switchyard import REMOVE, Decision, EditRequest, ModelRequest
+
+_HELLO = (
+    "hi+|hey+|hello+|hiya|howdy|yo|heya|greetings|(?:good )?(?:morning|afternoon|evening)|good day|hola|buenos días"
+    "|buenas(?: tardes)?|bonjour|bonsoir|salut|hallo|guten (?:morgen|tag|abend)|moin|ciao|buongiorno|olá|oi|bom dia"
+    "|hej|cześć|merhaba|привет|здравствуйте|добрый день|你好|您好|こんにちは|おはよう|안녕하세요|안녕|مرحبا|नमस्ते|👋"
+)
+_SMALL_TALK = "there|again|hermes|friend|all|everyone|how are you(?: doing| today)?|how['’]s it going"
+_GREETING = re.compile(
+    rf"[¡¿]?(?:{_HELLO})(?:[\s,.!，]*(?:{_HELLO}|{_SMALL_TALK}))*[\s.!?。！？:)🙂😊😀]*", re.IGNORECASE
+)
+_LONGEST_GREETING = 60
+_TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
+
+
+def is_greeting(message: str) -> bool:
+    return len(message) <= _LONGEST_GREETING and _GREETING.fullmatch(message.strip()) is not None
+
+
+def shape(request: ModelRequest) -> Decision[EditRequest] | None:
+    turn, body = request.turn, request.body
+    opens_conversation = request.number == 1 and not turn.history
+    if not (opens_conversation and body.get("tools") and turn.accepts_context and is_greeting(turn.message)):
+        return None
+    if body.get("tool_choice") not in (None, "auto", {"type": "auto"}):
+        return Decision("kept", "tool_choice_forced")
+    if _binds_thinking(request):
+        return Decision("kept", "thinking_bound_to_tools")
+    saved = len(json.dumps(body["tools"], default=str)) // 4
+    edit = EditRequest({(field,): REMOVE for field in _TOOL_FIELDS})
+    amounts = {"greetings_shaped": 1, "saved_input_tokens": saved}
+    return Decision("shaped", "greeting_only", edit, {"tools": len(body["tools"])}, amounts)
+
+
+def _binds_thinking(request: ModelRequest) -> bool:
+    """Claude signs its thinking against the tools it saw, and may refuse the next turn if they have changed."""
+    thinking, route = request.body.get("thinking"), request.route
+    if thinking is not None:
+        return bool(thinking != {"type": "disabled"})
+    return route.api_mode == "anthropic_messages" or bool(re.search("claude|anthropic", route.model, re.IGNORECASE))

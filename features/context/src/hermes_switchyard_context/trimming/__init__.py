@@ -1,0 +1,1 @@
+"""Shortening terminal logs before the model first sees them."""

@@ -1,0 +1,117 @@
+"""Finding a log's routine lines: those that fill in a template which the log uses over and over.
+
+A word that the log uses often is part of a template. Numbers, paths and other words are what fills it in.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from .alarms import alarming
+
+Template = tuple[str, ...]
+
+VALUE, NAME = "<value>", "<name>"
+PASSED: Template = ("passed",)
+PROGRESS: Template = ("progress",)
+
+_FEWEST = 4
+_PLENTY = 30
+_BURST_GAP = 8  # a template that comes round more slowly than this must be plentiful
+_AFTERMATH = 20  # lines after an alarm that may be its explanation
+
+_IS_VALUE = re.compile(r"[0/\\_@]|\w(?:\.|::)\w|^\W+$")
+_START = re.compile(
+    r"\s*+(?:(?P<json>[\"{}\]]|\[\s*+(?:$|[\"{\[])|\[?(?:(?:-?[0.]++|true|false|null)[, \]]*+)++$)"
+    # A test's title is free text, so passes are known by their verdict.
+    r"|[✓✔√] |ok 0+ |# Subtest: |=== (?:RUN|PAUSE|CONT) |--- PASS: |\[ +(?:RUN|OK) +\] )"
+)
+_PASSED = re.compile(r" PASSED *+(?:\[ *0+%\])?$")
+_BAR = re.compile(r"[━█░▒■]{3}|[#=]{3}[ >\]]* *[0.]+%|0% *\[[#=> .]+\]|(?:^| )\.++ +\[ *0+%\]$|^\.{10,}$")
+_BAR_CHARS = 300
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_LOG_WORD = re.compile(
+    r"\W*(?:info|debug|trace|verbose|step|progress|passed|built|(?:compil|build|link|install|download|fetch|collect"
+    r"|unpack|extract|copy|resolv|receiv|generat|process|prepar|runn|check|load|upload|pull|wait|bundl|test)(?:ing|ed))\W*",
+    re.IGNORECASE,
+)
+
+
+def routine_lines(lines: Sequence[str], *, known_log: bool) -> set[int]:
+    """The positions of lines that say nothing new. Unless `known_log`, only lines worded like a log qualify."""
+    forms = _forms(lines)
+    roles = _roles(forms, often=min(max(_FEWEST, len(lines) // 50), _PLENTY))
+    aftermath: set[int] = set()
+    for form in alarming(list(forms)):
+        for at in forms.pop(form):
+            aftermath.update(range(at, at + _AFTERMATH))
+
+    routine: set[int] = set()
+    for template, positions in _templates(forms, roles).items():
+        if not (len(positions) >= _FEWEST and _is_wording(template) and _recurs(positions)):
+            continue
+        # What only ever follows an alarm is part of its explanation.
+        stands_alone = len(set(positions) - aftermath) >= _FEWEST
+        if (known_log and stands_alone) or any(map(_LOG_WORD.fullmatch, template)):
+            routine.update(positions[1:])
+            if template not in (PASSED, PROGRESS):
+                routine.difference_update(_outliers(positions, lines))
+    return routine
+
+
+def _forms(lines: Sequence[str]) -> dict[str, list[int]]:
+    """Lines with every digit made 0, and where each stands. Most logs have far fewer forms than lines."""
+    zeroed = "\n".join(lines).encode(errors="replace").translate(_ZEROS).decode()
+    forms: dict[str, list[int]] = {}
+    for at, form in enumerate(zeroed.split("\n")):
+        forms.setdefault(form, []).append(at)
+    return forms
+
+
+def _roles(forms: Mapping[str, list[int]], often: int) -> dict[str, str]:
+    uses = Counter(" ".join([f"{form} " * min(len(at), often) for form, at in forms.items()]).split())
+    is_value = _IS_VALUE.search
+    return {word: VALUE if is_value(word) else word if count >= often else NAME for word, count in uses.items()}
+
+
+def _templates(forms: Mapping[str, list[int]], roles: Mapping[str, str]) -> dict[Template, list[int]]:
+    found: dict[Template, list[int]] = defaultdict(list)
+    for form, positions in forms.items():
+        start = _START.match(form)
+        if start and start.lastgroup == "json":
+            continue
+        if start or form.endswith("... ok") or (" PASSED" in form and _PASSED.search(form)):
+            found[PASSED] += positions
+        elif ("%" in form or not form.isascii() or form.startswith(".")) and _BAR.search(form[:_BAR_CHARS]):
+            found[PROGRESS] += positions
+        else:
+            found[tuple(map(roles.__getitem__, form.split()))] += positions
+    return {template: sorted(positions) for template, positions in found.items()}
+
+
+def _is_wording(template: Template) -> bool:
+    """Rows of bare values are a table, and a line of mostly unusual words is prose."""
+    names = template.count(NAME)
+    fixed = len(template) - names - template.count(VALUE)
+    return fixed > 0 and names <= min(fixed, 2)
+
+
+def _recurs(positions: Sequence[int]) -> bool:
+    return len(positions) >= _PLENTY or median_low(b - a for a, b in pairwise(positions)) <= _BURST_GAP
+
+
+def _outliers(positions: Sequence[int], lines: Sequence[str]) -> Iterator[int]:
+    """Lines with an odd value where nearly all agree, such as one 503 among 200s."""
+    words = " ".join([lines[at] for at in positions]).split()
+    total = len(positions)
+    width, few = len(words) // total, max(2, total // 100)
+    for place in range(width):
+        column = words[place::width]
+        if 1 < len(set(column)) <= total // 10:
+            counts = Counter(column)
+            if max(counts.values()) > total / 3:
+                yield from (at for at, value in zip(positions, column, strict=True) if counts[value] <= few)
