@@ -37,7 +37,7 @@ class WayOut:
         self._clients: dict[str, Client] = {}
         self._lock = threading.Lock()
         self.intercept: Callable[[Endpoint, bytes], object] | None = None
-        """If set, it gets each request's bytes and nothing is sent: for `try --show-request`."""
+        """If set, it gets each request's bytes and nothing is sent, so it needs no key or consent."""
 
     def hosting(self, turn: Turn | None = None, service: Endpoint | None = None) -> Hosting:
         """Whether Jev, or another `service` that the user chose in a feature's settings, may be asked."""
@@ -50,7 +50,7 @@ class WayOut:
         if chosen.endpoint is None:
             return chosen
         key = hermes.secret(chosen.endpoint.key_variable)
-        if chosen.endpoint.needs_key and not key:
+        if chosen.endpoint.needs_key and not (key or self.intercept):
             return Hosting("credential_required")
         if not (key.isascii() and key.isprintable()) or " " in key:
             return Hosting("invalid_credential")
@@ -112,7 +112,7 @@ class WayOut:
             endpoint = providers.resolve(settings.jev_provider, settings.api_endpoint, settings.jev_model)
         except JevError as error:
             return Hosting(error.reason)
-        if settings.api_endpoint or settings.jev_provider != "auto":
+        if settings.api_endpoint or settings.jev_provider != "auto" or self.intercept:
             return Hosting("endpoint_chosen" if settings.api_endpoint else "provider_chosen", endpoint)
         return Hosting("typesafe_key", endpoint) if hermes.secret(endpoint.key_variable) else Hosting("no_consent")
 

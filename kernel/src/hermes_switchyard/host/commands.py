@@ -42,7 +42,7 @@ def _slash(profiles: Profiles, text: str) -> str:
                 return answer() or ""
         from .. import cli
 
-        return cli.slash(words)
+        return cli.slash(profile, words)
     except UsageError as error:
         return str(error)
 

@@ -53,12 +53,23 @@ def _edit(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
                 if section.get(name) is None:
                     section[name] = {}
                 section = section[name]
+        if isinstance(value, list) and isinstance(section.get(key), list):
+            _edit_list(section[key], value)
+            continue
         quoted = isinstance(value, str) and value.lower() in _YAML_1_1_BOOLEANS
         section[key] = SingleQuotedScalarString(str(value)) if quoted else value
     _keep_layout(yaml, text)
     output = io.StringIO()
     yaml.dump(config, output)
     return (preamble.rstrip("\n") + "\n" if preamble.strip() else "") + output.getvalue()
+
+
+def _edit_list(items: list[object], wanted: list[object]) -> None:
+    """In place, so that the comments on the items that stay are kept."""
+    for index in reversed(range(len(items))):
+        if items[index] not in wanted:
+            del items[index]
+    items.extend([item for item in wanted if item not in items])
 
 
 def _keep_layout(yaml: YAML, text: str) -> None:

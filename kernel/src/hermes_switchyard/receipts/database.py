@@ -26,6 +26,7 @@ _SCHEMA = (
     )""",
     "CREATE INDEX receipts_by_time ON receipts (at)",
     "CREATE INDEX receipts_by_session ON receipts (session_id, at)",
+    "CREATE INDEX receipts_by_turn ON receipts (turn_id)",
     "CREATE TABLE rollups (span INTEGER, start INTEGER, kind TEXT, tally TEXT, UNIQUE (span, start, kind))",
     "CREATE TABLE sessions (id TEXT PRIMARY KEY, last_at REAL) WITHOUT ROWID",
     f"PRAGMA user_version = {VERSION}",

@@ -31,6 +31,20 @@ def latest(
         return list(islice(newest, last))[::-1]
 
 
+def latest_turns(folder: Path, *, last: int, session_id: str | None = None) -> list[list[Receipt]]:
+    """The receipts of the last turns, oldest first. One that belongs to no turn stands alone."""
+    turns: dict[tuple[str, str], list[Receipt]] = {}
+    whole_turn = "SELECT * FROM receipts WHERE turn_id = ? AND +session_id = ? ORDER BY at, rowid"  # + picks the index
+    with database.reading(folder) as db:
+        for receipt in _newest(db, 0.0, {"session_id": session_id}):
+            key = (receipt.turn_id or receipt.id, receipt.session_id)
+            if key not in turns:
+                turns[key] = [*map(rows.from_row, db.execute(whole_turn, key))] or [receipt]
+            if len(turns) == last:
+                break
+    return sorted(turns.values(), key=lambda turn: turn[0].at)
+
+
 def summarize(folder: Path, *, since: float = 0.0, session_id: str | None = None) -> Summary:
     """The sums of all receipts from `since`, in seconds after the epoch, or of one conversation's."""
     with database.reading(folder) as db:

@@ -11,6 +11,8 @@ from attrs import Factory, frozen
 
 KERNEL = "kernel"
 """The `feature` of the kernel's own receipts: one `turn` per turn, one `request` per hosted request."""
+TRIAL = "try"
+"""The `platform` of what `switchyard try` decided."""
 
 
 @frozen(kw_only=True)
@@ -39,3 +41,8 @@ class Receipt:
     """US dollars; `None` if unknown."""
     detail: Mapping[str, Any] = Factory(dict)
     amounts: Mapping[str, float] = Factory(dict)
+
+    @property
+    def counted(self) -> bool:
+        """A trial is left out of all sums, except for the requests it paid for."""
+        return self.platform != TRIAL or self.event == "request"

@@ -32,9 +32,7 @@ def to_row(receipt: Receipt) -> tuple[object, ...]:
 
 def from_row(row: Sequence[Any]) -> Receipt:
     values = dict(zip(COLUMNS, row, strict=True))
-    values.update(
-        shadow=bool(values["shadow"]), detail=_decode(values["detail"]), amounts=_decode(values["amounts"])
-    )
+    values.update(shadow=bool(values["shadow"]), detail=_decode(values["detail"]), amounts=_decode(values["amounts"]))
     return Receipt(**values)
 
 

@@ -31,7 +31,8 @@ def append(folder: Path, batch: Sequence[Sequence[object]]) -> None:
 def _roll_up(db: sqlite3.Connection, receipts: Iterable[Receipt]) -> None:
     finest: defaultdict[tuple[int, Kind], Tally] = defaultdict(Tally)
     for receipt in receipts:
-        finest[_start(receipt.at, database.SPANS[0]), Kind.of(receipt)].add(receipt)
+        if receipt.counted:
+            finest[_start(receipt.at, database.SPANS[0]), Kind.of(receipt)].add(receipt)
     rollups: defaultdict[tuple[int, int, str], Tally] = defaultdict(Tally)
     for (start, kind), tally in finest.items():
         for span in database.SPANS:
@@ -48,9 +49,7 @@ def _start(at: float, span: int) -> int:
 
 def _prune(db: sqlite3.Connection) -> None:
     oldest = database.oldest_kept()
-    delete = (
-        "DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts WHERE at < ? ORDER BY at LIMIT ?)"
-    )
+    delete = "DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts WHERE at < ? ORDER BY at LIMIT ?)"
     if db.execute(delete, (oldest, _PRUNED_AT_ONCE)).rowcount:
         db.execute("DELETE FROM sessions WHERE last_at < ?", (oldest,))
         for span in database.SPANS:

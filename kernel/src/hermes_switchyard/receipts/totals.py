@@ -24,10 +24,12 @@ class Kind(NamedTuple):
     tier: str
     shadow: bool
     model: str
+    """The one that answered a question or, for the kernel's `usage`, the main model."""
 
     @classmethod
     def of(cls, r: Receipt) -> Kind:
-        return cls(r.feature, r.event, r.outcome, r.reason, r.tier, r.shadow, r.model or "")
+        model = r.detail.get("model") if (r.feature, r.event) == (KERNEL, "usage") else r.model
+        return cls(r.feature, r.event, r.outcome, r.reason, r.tier, r.shadow, str(model or ""))
 
 
 @define
@@ -134,7 +136,8 @@ class Summary:
 def tally_by_kind(receipts: Iterable[Receipt]) -> dict[Kind, Tally]:
     tallies: defaultdict[Kind, Tally] = defaultdict(Tally)
     for receipt in receipts:
-        tallies[Kind.of(receipt)].add(receipt)
+        if receipt.counted:
+            tallies[Kind.of(receipt)].add(receipt)
     return dict(tallies)
 
 
