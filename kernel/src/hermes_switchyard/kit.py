@@ -15,6 +15,7 @@ from .events import Conversation, Turn
 from .host import hermes
 from .jev.providers import Endpoint
 from .jev.questions import Excerpt, Question, Reply
+from .receipts.writer import flush_all
 from .settings import SETTINGS_PATH
 
 if TYPE_CHECKING:
@@ -111,14 +112,14 @@ class Kit(Generic[S]):
         """Counts and sums over the profile's receipts, this process's latest included."""
         from .receipts.queries import summarize
 
-        self._profile.writer.flush()
+        flush_all()
         return summarize(self._profile.folder, since=since, session_id=session_id)
 
     def receipts(self, last: int, session_id: str | None = None) -> list[Receipt]:
         """The profile's last receipts, oldest first. Like `summary`, it may raise `ReceiptsError`."""
         from .receipts.queries import latest
 
-        self._profile.writer.flush()
+        flush_all()
         return latest(self._profile.folder, last=last, session_id=session_id)
 
     # The way out

@@ -36,6 +36,11 @@ class _AtExit(logging.Handler):
 _at_exit = _AtExit()
 
 
+def flush_all() -> None:
+    """A command that embeds Hermes has two writers for one profile: its own and the plugin's."""
+    _at_exit.flush()
+
+
 class Writer:
     """Safe across threads and processes. It touches nothing until the first write."""
 

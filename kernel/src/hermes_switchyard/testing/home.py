@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
-from ..features import FEATURES_GROUP, entry_points
+from ..features import FEATURES_GROUP, Configuration, entry_points
 from ..receipts.queries import latest
 from ..receipts.receipt import Receipt
 from ..settings import PLUGIN_ID
@@ -42,6 +43,18 @@ class Home:
         }
         whole = _merged({**self.base_config, "plugins": plugins}, config or {})
         (self.path / "config.yaml").write_text(yaml.safe_dump(whole), encoding="utf-8")
+
+    def configure_everything(self, settings: Mapping[str, Any] | None = None, *, jev: FakeJev | None = None) -> None:
+        """Every installed feature, with every opt-in that `setup` offers. `settings` gives what those need."""
+        opt_ins = [opt_in for feature in Configuration({}, {}).features.values() for opt_in in feature.manifest.opt_ins]
+        config: dict[str, Any] = {}
+        for path, value in (item for opt_in in opt_ins for item in opt_in.hermes_config.items()):
+            config = _merged(
+                config, reduce(lambda inner, key: {key: inner}, reversed(path.split(".")), cast(Any, value))
+            )
+        self.configure(
+            None, {opt_in.setting: True for opt_in in opt_ins} | dict(settings or {}), jev=jev, config=config
+        )
 
     def add_skill(self, name: str, description: str, body: str = "", **front_matter: object) -> Path:
         path = self.path / "skills" / name / "SKILL.md"
