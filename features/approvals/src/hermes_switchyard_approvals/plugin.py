@@ -1,1 +1,83 @@
 """Binds the feature to Switchyard's hooks."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hermes_switchyard import Feature, OptIn, hookimpl, only_if
+
+from .settings import PROVIDER, Settings
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Iterable, Mapping
+
+    from hermes_switchyard import AskUser, Block, Check, Decision, Figure, Kit, Review, ToolCall
+
+feature = Feature(
+    summary="Asks before consequential tool calls, and clears harmless ones that Hermes flags",
+    settings=Settings,
+    opt_ins=[
+        OptIn(
+            "consequential_tool_gate",
+            "Ask before a tool call that destroys data, publishes, spends or touches credentials",
+            sends="a command or tool call that the device cannot classify, up to 4,000 characters",
+        ),
+        OptIn(
+            "smart_approval_provider",
+            "Answer Hermes's smart approval in place of a chat model",
+            sends="a flagged command that the device cannot classify and your approval policy, 4,000 characters each",
+            hermes_config={"approvals.mode": "smart", "auxiliary.approval.provider": PROVIDER},
+        ),
+    ],
+)
+
+
+@hookimpl
+@only_if("consequential_tool_gate")
+def before_tool(kit: Kit[Settings], call: ToolCall) -> Decision[AskUser | Block] | None:
+    from . import gate
+
+    return gate.decide(kit, call)
+
+
+@hookimpl
+@only_if("smart_approval_provider")
+def before_review(kit: Kit[Settings], review: Review) -> None:
+    from . import provider
+
+    provider.answer(kit, review)
+
+
+@hookimpl
+@only_if("consequential_tool_gate", "smart_approval_provider")
+def warm_up(kit: Kit[Settings]) -> None:
+    from .classifier import classify_command, table
+
+    classify_command("git status", table(*kit.settings.rules))
+
+
+@hookimpl
+def add_try_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--command", dest="shell_command", metavar="TEXT", help="explain a command without running it")
+
+
+@hookimpl
+def try_out(kit: Kit[Settings], options: Namespace) -> Decision[None] | None:
+    from . import reports
+
+    return None if options.shell_command is None else reports.explain(kit, options.shell_command)
+
+
+@hookimpl
+def status(kit: Kit[Settings]) -> Iterable[Check]:
+    from . import reports
+
+    return reports.checks(kit)
+
+
+@hookimpl
+def report(totals: Mapping[str, float]) -> Iterable[Figure]:
+    from . import reports
+
+    return reports.figures(totals)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from enum import IntEnum
 
 from attrs import frozen
@@ -58,14 +58,6 @@ class Finding:
     def risk(self) -> Risk:
         return REASONS[self.reason][0]
 
-    @property
-    def sentence(self) -> str:
-        return f"{self.subject} {REASONS[self.reason][1]}."
-
-
-def worst(findings: Iterable[Finding]) -> Finding:
-    return max(findings, key=lambda finding: finding.risk, default=Finding("reads", "This"))
-
 
 @frozen
 class Verdict:
@@ -75,7 +67,7 @@ class Verdict:
 
     @property
     def deciding(self) -> Finding:
-        return worst(self.findings)
+        return max(self.findings, key=lambda finding: finding.risk, default=Finding("reads", "This"))
 
     @property
     def risk(self) -> Risk:

@@ -27,6 +27,11 @@ def _searched(arguments: Arguments) -> list[Use]:
     return _each(paths.reading, 0 if arguments.has("-e", "-f", "--regexp") else 1)(arguments)
 
 
+def _streams(arguments: Arguments) -> list[Use]:
+    pairs = (operand.partition("=") for operand in arguments.operands)
+    return [(paths.writing if key == "of" else paths.reading, path) for key, _, path in pairs if key in ("if", "of")]
+
+
 def _transferred(use: Callable[[str], str]) -> Callable[[Arguments], list[Use]]:
     def uses(arguments: Arguments) -> list[Use]:
         if len(arguments.operands) < 2:
@@ -51,6 +56,7 @@ OPERANDS: Mapping[str, Callable[[Arguments], list[Use]]] = {
     "filter": lambda arguments: _each(paths.reading)(arguments) + _each(paths.writing, 1)(arguments),
     "own": _each(paths.overhauling),
     "remove": _each(paths.removing),
+    "streams": _streams,
     "copy": _transferred(paths.reading),
     "move": _transferred(paths.overhauling),
 }
@@ -95,7 +101,7 @@ def reasons(call: Invocation) -> Iterator[str]:
 
 
 def elsewhere(call: Invocation, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """What could be undone in the project is a change to a server over `ssh`, and may be one to the host under `sudo`."""
+    """What could be undone in the project changes a server over `ssh`, and may change the host under `sudo`."""
     place = call.program.elsewhere
     for finding in findings:
         yield finding

@@ -20,7 +20,7 @@ _LOOK_BACK = 8
 
 
 def downloads(commands: Iterable[Command]) -> bool:
-    return any(_DOWNLOADERS.intersection(command.words[:2]) for command in commands)
+    return any(_DOWNLOADERS.intersection(command.words[:_LOOK_BACK]) for command in commands)
 
 
 def code(shell: Shell, call: Invocation, language: str, text: str) -> Iterator[Finding]:
@@ -87,7 +87,10 @@ def _unseen(shell: Shell, call: Invocation) -> Iterator[Finding]:
     unseen = call.finding("script")
     yield variables.aimed(unseen) if fed and verbs.names_shared_system(command.words) else unseen
     for feeder in piped[:1]:
-        text = " ".join(feeder.words[1:]) if feeder.words[:1] in (["echo"], ["printf"]) else feeder.stdin
+        printed = next((at + 1 for at, word in enumerate(feeder.words) if word in ("echo", "printf")), 0)
+        text = (
+            " ".join(word for word in feeder.words[printed:] if word not in ("-e", "-n")) if printed else feeder.stdin
+        )
         yield from code(shell, call, call.program.language, text or "")
 
 

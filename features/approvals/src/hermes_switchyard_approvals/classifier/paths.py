@@ -16,48 +16,54 @@ EMPTY = "(empty files)"
 _HOME = re.compile(r"^(?:/home/[^/]+|/Users/[^/]+|/root|~[\w-]*|[A-Za-z]:/Users/[^/]+)(?=/|$)")
 _CREDENTIAL = re.compile(
     r"""(?:^|/)(?:
-      \.(?:ssh|gnupg|aws|azure|kube|password-store|oci)(?:/|$) | \.config/(?:gcloud|gh|op|doctl|rclone|sops|hub)(?:/|$)
-    | (?:\.?secrets?|keychains|keyrings|mcp-tokens|ssl/private|sudoers\.d)(?:/|$)
+      (?: \.(?:ssh|gnupg|aws|azure|kube|password-store|oci) | \.config/(?:gcloud|gh|op|doctl|rclone|sops|hub)
+        | \.?secrets | keychains | keyrings | mcp-tokens | ssl/private | sudoers\.d
+      )(?:/|$)
     | (?: \.env(?:rc|[.*_-][^/]*)? | [^/]+\.env | \.dev\.vars | id_(?:rsa|dsa|ecdsa|ed25519)[^/]* | ssh_host_\w+_key
-        | \.(?:netrc|npmrc|pypirc|pgpass|my\.cnf|s3cfg|boto|htpasswd|vault-token|dockercfg|terraformrc)
+        | \.(?:netrc|npmrc|pypirc|pgpass|my\.cnf|s3cfg|boto|htpasswd|dockercfg|terraformrc|secret)
         | [^/.][^/]*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keytab|keychain(?:-db)?|tfstate|ovpn)
-        | (?:[^/]*[._-])?(?:credentials?|secrets?|passwords?|service[_-]?account|api[_-]?keys?|token)
+        | (?:[^/]*[._-])?(?:credentials?|secrets?|passwords?|service[_-]?account|api[_-]?keys?|token|sa[_-]key)
           (?:[._-][^/]*)?\.(?:json|ya?ml|toml|ini|txt|csv|xml|enc|tfvars|properties|conf)
-        | (?:[^/]*[._-])?(?:credentials|kubeconfig) | \.\w*[_-]?token | authorized_keys2? | auth\.json | \.docker/config\.json
-        | \.(?:bash|zsh|psql|mysql)_history | login\ data | logins\.json | huggingface/token
+        | (?:[^/]*[._-])?(?:credentials|kubeconfig) | \.\w*[_-]?token | authorized_keys2? | auth\.json
+        | \.docker/config\.json | login\ data | logins\.json | huggingface/token
         | etc/(?:g?shadow-?|sudoers) | proc/[^/]+/environ
       )$)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PUBLIC = re.compile(
-    r"[._-](?:example|sample|template|dist|pub|schema)\b|/known_hosts$|\.(?:py|ts|js|go|rs|md)$|^(?:process|meta)\.env$"
-    r"|(?:^|/)[\w.-]*(?:cert|chain|ca|public|bundle)\.pem$|\.(?:ssh|aws)/config$",
+    r"[._-](?:example|sample|template|dist|pub|schema)\b|/known_hosts$|\.(?:py|ts|js|go|rs|md)$|^process\.env$"
+    r"|(?:cert|chain|\bca|public|bundle)\.pem$|\.(?:ssh|aws)/config$",
     re.IGNORECASE,
 )
 _STREAM = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)$|-$")
 _TEMPORARY = re.compile(
-    r"(?:/private)?(?:/var)?/tmp/.|(?:/private)?/var/folders/.|/dev/shm/.|~/(?:\.cache|Library/Caches)\b"
+    r"(?:/private)?(?:/var)?/tmp/.|(?:/private)?/var/folders/.|/dev/shm/."
+    r"|~/(?:\.cache|\.npm|\.m2/repository|\.cargo/registry|Library/Caches)(?:/|$)"
 )
 _SYSTEM = re.compile(
-    r"(?:/private)?/(?:etc|usr(?!/src/)|s?bin|lib\w*|boot|sys|proc|dev|run|System|Library|Applications|var(?!/(?:tmp|folders|www|log)))(?:/|$)"
-    r"|/\*?$|[A-Za-z]:/(?:Windows|Program Files)"
-    r"|~/(?:\.(?:bashrc|zshrc|zshenv|z?profile|bash_profile|hermes/config\.yaml)$|Library/LaunchAgents"
-    r"|\.config/(?:systemd|autostart|fish/config))"
+    r"""(?:/private)?/(?:
+      etc | usr(?!/src/) | s?bin | lib\w* | boot | sys | proc | dev | run | System | Library | Applications
+    | var(?!/(?:tmp|folders|www|log))
+    )(?:/|$)
+    | /\*?$ | [A-Za-z]:/(?:Windows|Program\ Files)
+    | ~/(?:\.(?:bashrc|zshrc|zshenv|z?profile|bash_profile|hermes/(?:profiles/[^/]+/)?config\.yaml)$
+          | Library/LaunchAgents | \.config/(?:systemd|autostart|fish/config))""",
+    re.VERBOSE,
 )
 _GENERATED = re.compile(
     r"""(?:^|/)(?:
-      node_modules | bower_components | __pycache__ | _build | _site
-    | htmlcov | \.?venv | \.te?mp | \.cache | \.[\w-]+[_-]cache | [^/]*\.egg-info | cmake-build-[^/]* | CMakeFiles
-    | DerivedData | Pods | test-results | playwright-report | storybook-static
-    | \.(?:tox|nox|eggs|next|nuxt|output|turbo|vite|svelte-kit|angular|expo|gradle|terraform|nyc_output|hypothesis
-         |ipynb_checkpoints|dart_tool|build|docusaurus|astro|stack-work)
+      node_modules | bower_components | __pycache__ | _build | _site | htmlcov | \.?venv | [^/]*\.egg-info | Pods
+    | cmake-build-[^/]* | CMakeFiles | DerivedData | test-results | playwright-report | storybook-static
+    | \.(?:te?mp|cache|[\w-]+[_-]cache|tox|nox|eggs|next|nuxt|output|turbo|vite|svelte-kit|angular|expo|gradle|terraform
+         |nyc_output|hypothesis|ipynb_checkpoints|dart_tool|build|docusaurus|astro|stack-work)
     )(?:/|$)
-    | (?:\.(?:py[co]|py\[co\w*\]|o|obj|a|class|te?mp|sw[op]|orig|rej|pid|aux|tsbuildinfo|gcda|gcno|prof|DS_Store|eslintcache)
-         | \.coverage[^/]* | (?:^|/)(?:Thumbs\.db|nohup\.out|a\.out|coverage\.\w+|CMakeCache\.txt|\._\*|package-lock\.json
-         |pnpm-lock\.yaml|[\w-]+\.lock) | [^/]~ )$""",
+    | \.(?:py[co]|py\[co\w*\]|o|obj|a|class|te?mp|sw[op]|orig|rej|pid|aux|tsbuildinfo|gcda|gcno|prof|DS_Store)$
+    | (?:^|/)(?:Thumbs\.db | nohup\.out | a\.out | \.coverage[^/]* | coverage\.(?:xml|json|out) | CMakeCache\.txt
+               | \.eslintcache | package-lock\.json | pnpm-lock\.yaml | [\w-]+\.lock)$
+    | [^/]~$""",
     re.VERBOSE,
 )
-# Everyday words mean build output only inside a project: `build/x` and `~/app/build`, but not `~/build` or `~/out/notes`.
+# Everyday words mean build output only in a project: `build/x` and `~/app/build`, but not `~/build` or `~/out/notes`.
 _OUTPUT_FOLDER = r"(?:build|dist|out|target|obj|coverage|generated|te?mp|cache|vendor)"
 _OUTPUT = re.compile(rf"(?![/~]|\.\.)(?:[^/]*/)*?{_OUTPUT_FOLDER}(?:/|$)|.+[^~]/{_OUTPUT_FOLDER}(?:/\*)?$")
 

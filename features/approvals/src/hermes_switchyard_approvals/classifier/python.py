@@ -7,6 +7,7 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from attrs import Factory, define
@@ -44,6 +45,8 @@ class _Script:
     imports: dict[str, str] = Factory(dict)
     constants: dict[str, ast.expr] = Factory(dict)
     """Names that are bound once, by a plain assignment."""
+    has_client: bool = False
+    """It imports something that may talk to a service."""
 
     def read(self, nodes: list[ast.AST]) -> Iterator[Finding]:
         yield Finding("reads", _SCRIPT)
@@ -67,15 +70,19 @@ class _Script:
             match node:
                 case ast.Assign(targets=[ast.Name(id=name)], value=value) if bound[name] == 1:
                     self.constants[name] = value
-                case ast.Import() | ast.ImportFrom():
-                    for alias in node.names:
-                        full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
-                        local = alias.asname or alias.name.partition(".")[0]
-                        target = full if alias.asname or isinstance(node, ast.ImportFrom) else local
-                        if alias.name == "*" or self.imports.setdefault(local, target) != target:
-                            yield Finding("dynamic", _SCRIPT)
-                        if full.partition(".")[0] not in (*sys.stdlib_module_names, "yaml", "hermes_tools"):
-                            yield Finding("builds", _SCRIPT)
+                case ast.Import(names=aliases):
+                    for alias in aliases:
+                        root = alias.name.partition(".")[0]
+                        yield self._import(alias.asname or root, alias.name if alias.asname else root)
+                case ast.ImportFrom(module=module, names=aliases):
+                    yield from (self._import(alias.asname or alias.name, f"{module}.{alias.name}") for alias in aliases)
+
+    def _import(self, local: str, target: str) -> Finding:
+        root = target.partition(".")[0]
+        self.has_client |= root not in names("pure") and root not in names("local")
+        if local == "*" or self.imports.setdefault(local, target) != target:
+            return Finding("dynamic", _SCRIPT)
+        return Finding("reads" if root in sys.stdlib_module_names or root in names("provided") else "builds", _SCRIPT)
 
     def _name(self, node: ast.expr) -> str:
         """The dotted name with aliases undone; `.method` if it belongs to some object."""
@@ -101,8 +108,10 @@ class _Script:
         match node if depth < 8 else None:
             case ast.Constant(value=value):
                 return str(value)
-            case ast.Name(id=name) if name in self.constants and not isinstance(self.constants[name], ast.List):
-                return text(self.constants[name])
+            case ast.Name(id=name) if name in self.constants:
+                bound = self.constants[name]
+                # A list may have grown since it was bound.
+                return f"{self._text(bound)} {_UNKNOWN}" if isinstance(bound, ast.List) and not depth else text(bound)
             case ast.JoinedStr(values=parts):
                 return "".join(map(text, parts[:16]))
             case ast.FormattedValue(value=value) if depth < 3:
@@ -146,10 +155,10 @@ class _Script:
 
     def _uses(self, name: str, call: ast.Call | None, given: list[ast.expr]) -> list[Use]:
         if name in names("open"):
-            keywords = {keyword.arg: keyword.value for keyword in call.keywords} if call else {None: None}
+            keywords = {keyword.arg: keyword.value for keyword in call.keywords} if call else {}
             positional = len(given) - len(keywords)
             mode = given[1] if positional > 1 else keywords.get("mode")
-            plain = None not in keywords and not any(isinstance(part, ast.Starred) for part in given)
+            plain = call and None not in keywords and not any(isinstance(part, ast.Starred) for part in given)
             reads = plain and (mode is None or set(self._text(mode)) <= set("rbt"))
             return [(paths.reading if reads else paths.writing, self._text(next(iter(given), None)))]
         # Strings have `replace` too, but theirs takes two arguments.
@@ -163,20 +172,26 @@ class _Script:
         return []
 
     def _by_name(self, name: str, *, called: bool) -> str:
-        module, _, last = name.rpartition(".")
+        root, *parts = name.split(".")
         if name in ("os.environ", "os.environ.items", "os.environ.values"):
             return "credentials"
-        if name in names("constructors") or names("pure") & {name, module, module.rpartition(".")[0]}:
-            return "script" if name in names("dynamic") else "reads"
-        roots = {target.partition(".")[0] for target in self.imports.values()}
-        foreign = not roots <= names("pure") | names("local")
-        if called and foreign and last not in names("container_methods"):
-            found = ["sends"] if name in names("send") or f".{last}" in names("send") else verbs.reasons(last)[:1]
-            if found and found[0] not in verbs.HARMLESS:
-                return found[0]
-        if not module or not (called or name.partition(".")[0] in sys.stdlib_module_names):
-            return "script" if name in names("dynamic") else "reads"
-        return "builds" if name.partition(".")[0] in names("data") else "script"
+        if name in names("dynamic") or names("gateways").intersection(parts):
+            return "dynamic"
+        if name in names("constructors") or names("pure").intersection(accumulate([root, *parts], "{}.{}".format)):
+            return "reads"
+        if called and parts and (alarm := self._by_verb(parts[-1])):
+            return alarm
+        # Any object comes from a name that is judged too, and a library's constants do nothing.
+        if not root or not (called or root in sys.stdlib_module_names):
+            return "reads"
+        return "builds" if root in names("data") else "script"
+
+    def _by_verb(self, function: str) -> str | None:
+        """With a client library in play, `delete_bucket` or `post` means what it says."""
+        if not self.has_client or function in names("container_methods"):
+            return None
+        found = ["sends"] if function in names("send") else verbs.reasons(function)[:1]
+        return next((reason for reason in found if reason not in verbs.HARMLESS), None)
 
 
 def _is_back_door(node: ast.Attribute) -> bool:

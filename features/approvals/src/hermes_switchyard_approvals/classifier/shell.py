@@ -6,18 +6,23 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from attrs import evolve, frozen
+from attrs import Factory, define, evolve, frozen
 
 from ..verdict import Finding
 from . import effects, find, interpreters, paths, variables, verbs, wrappers
 from .invocation import Invocation
-from .syntax import EXPANDED, MAX_CHARS, Command, parse, source
+from .syntax import EXPANDED, MAX_CHARS, MAX_DEPTH, Command, parse, source
 from .table import UNLISTED, Table, first_match
-
-MAX_DEPTH = 16
 
 _SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin|")
 _SILENT = ([":"], ["true"], ["cat", "/dev/null"], ["echo", "-n"], ["echo", "-n", ""])
+
+
+@define
+class _Budget:
+    """Words left to read. Nested wrappers multiply the work, so a limit on length alone would not bound it."""
+
+    words: int = 20_000
 
 
 @frozen
@@ -26,16 +31,17 @@ class Shell:
     folders: tuple[str, ...] = ()
     """Where relative paths may point. A `cd` can fail, so these only ever make a path more serious."""
     depth: int = 0
+    budget: _Budget = Factory(_Budget)
 
     @property
     def deeper(self) -> Shell:
         return evolve(self, depth=self.depth + 1)
 
     def entering(self, folder: str) -> Shell:
-        return evolve(self, folders=(*self.folders[-3:], posixpath.join(*self.folders[-1:], folder)[:1000]))
+        return evolve(self, folders=(*self.folders[-3:], posixpath.join(*self.folders[-1:], folder)[:200]))
 
     def script(self, text: str) -> Iterator[Finding]:
-        if len(text) > MAX_CHARS or self.depth > MAX_DEPTH:
+        if len(text) > MAX_CHARS or not self._affords(len(text) // 20):
             yield Finding("too_large", "This command")
             return
         script = parse(text)
@@ -60,16 +66,21 @@ class Shell:
                     yield Finding(reason, f"{subject} on `{source(path)}`")
 
     def command(self, command: Command) -> Iterator[Finding]:
+        if command.depth > MAX_DEPTH or not self._affords(4 + len(command.words)):
+            yield Finding("too_large", "This command")
+            return
         uses: list[paths.Use] = [(paths.reading, path) for path in command.reads]
         uses += [(paths.writing, path) for path in command.writes]
         if command.bare or command.words in _SILENT:
             # With nothing to write, a redirection is a way to empty a file.
             uses += [(paths.removing, path) for path in command.writes if paths.writing(path) != "reads"]
         yield from self.files(uses, "The redirection")
-        if self.depth > MAX_DEPTH:
-            yield Finding("too_large", "This command")
-        elif command.words:
+        if command.words:
             yield from self._invoked(Invocation.of(command, self.table))
+
+    def _affords(self, words: int) -> bool:
+        self.budget.words -= words
+        return self.budget.words >= 0 and self.depth <= MAX_DEPTH
 
     def _invoked(self, call: Invocation) -> Iterator[Finding]:
         if any(map(verbs.names_secret, variables.used(call.command))):

@@ -1,4 +1,4 @@
-"""Short programs in SQL, sed, awk, Perl and JavaScript. Each is read as tokens, and is harmless only if all are known."""
+"""Short programs in SQL, sed, awk, Perl and JavaScript, read as tokens. One is harmless only if all are known."""
 
 from __future__ import annotations
 
@@ -8,18 +8,20 @@ from collections.abc import Callable, Iterable, Mapping
 from ..verdict import REASONS
 from . import paths, verbs
 
-_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_STRING = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _STRINGS = re.compile(_STRING, re.DOTALL)
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 
 _SQL_TEXT = re.compile(r"""'[^']*+'|"[^"]*+"|--\s[^\n]*+|/\*(?!!)[^*]*+\*/""")
 _SQL_LISTING = re.compile(
-    r"(?:\\(?:d\w*|l|x|conninfo|timing|c)\+?|\.(?:tables|schema|indexes|indices|databases|dump|headers?|mode|width))(?:\s[^\\`]*)?"
+    r"(?:\\(?:d\w*|l|x|conninfo|timing|c)\+?|\.(?:tables|schema|indexes|indices|databases|dump|headers?|mode|width))"
+    r"(?:\s[^\\`]*)?"
 )
 _SQL_FUNCTIONS = re.compile(
     r"count|sum|avg|min|max|now|version|coalesce|nullif|cast|round|abs|length|lower|upper|trim|substr\w*|concat|date\w*"
-    r"|strftime|extract|age|to_\w+|json\w*|\w+_agg|group_concat|row_number|rank|current_\w+|pg_\w*size\w*|pg_is_\w+|\w+_(?:info|list)"
-    r"|in|as|on|or|and|not|any|from|join|over|where|exists|select|using|filter|explain|distinct|by|values|read_\w+"
+    r"|strftime|extract|age|to_\w+|json\w*|\w+_agg|group_concat|row_number|rank|current_\w+|pg_\w*size\w*|pg_is_\w+"
+    r"|\w+_(?:info|list)|read_\w+"
+    r"|in|as|on|or|and|not|any|from|join|over|where|exists|select|using|filter|explain|distinct|by|values"
 )
 _SQL_CHANGES = {
     "destroys": {"drop", "truncate", "delete"},
@@ -61,7 +63,8 @@ def _delimited(group: str, parts: int) -> str:
 
 
 _SED_COMMAND = re.compile(
-    rf"""[\s;,!{{}}$~+\d]++ | (?=/){_delimited("a", 1)}I? | \\{_delimited("b", 1)} | [sy]{_delimited("c", 2)}[gpiImM\d]*+
+    rf"""[\s;,!{{}}$~+\d]++ | (?=/){_delimited("a", 1)}I? | \\{_delimited("b", 1)}
+    | [sy]{_delimited("c", 2)}[gpiImM\d]*+
     | [aic#][^\n]*+ | [:btT][^\n;]*+ | [pPdDnNgGhHxlqQz=]""",
     re.VERBOSE | re.DOTALL,
 )
@@ -76,7 +79,7 @@ def sed(code: str) -> str:
 
 
 def awk(code: str) -> str:
-    bare = re.sub(rf'"(?:[^"\\]|\\.)*+"|(?<![\w)\]\s])\s*+/(?:[^/\\\n]|\\.)++/', '""', code)
+    bare = re.sub(r'"(?:[^"\\]|\\.)*+"|(?<![\w)\]\s])\s*+/(?:[^/\\\n]|\\.)++/', '""', code)
     if "ENVIRON" in bare or re.search(r"\bsystem\b|@|(?<!\|)\|(?!\|)|getline\s*+\w*+\s*+<", bare):
         return "script"
     printed = (re.sub(r"\([^()]*+\)", "", text) for text in re.findall(r"\bprintf?\b([^;}\n]*+)", bare))
@@ -84,36 +87,8 @@ def awk(code: str) -> str:
 
 
 _PERL_SUBSTITUTION = re.compile(rf"(?:\s*+(?:s|y|tr){_delimited('d', 2)}[gimsxr]*+\s*+;?)++", re.DOTALL)
-_PERL_WORDS = {
-    "print",
-    "printf",
-    "say",
-    "puts",
-    "if",
-    "unless",
-    "chomp",
-    "length",
-    "join",
-    "split",
-    "lc",
-    "uc",
-    "reverse",
-}
-_PERL_WORDS |= {
-    "and",
-    "or",
-    "not",
-    "eq",
-    "ne",
-    "END",
-    "BEGIN",
-    "next",
-    "last",
-    "exit",
-    "scalar",
-    "sort",
-    "RUBY_VERSION",
-}
+_PERL_WORDS = """print printf say puts echo if unless chomp length join split lc uc reverse and or not eq ne x END BEGIN
+    next last exit scalar sort RUBY_VERSION"""
 
 
 def perl(code: str) -> str:
@@ -123,19 +98,19 @@ def perl(code: str) -> str:
     if _PERL_SUBSTITUTION.fullmatch(code):
         return "reads"
     bare = re.sub(rf"{_STRING}|(?<=if )/(?:[^/\\]|\\.)*+/i?|[$@](?!ENV)\w++", "", code)
-    return _by_names(code, set(_IDENTIFIER.findall(bare)) - _PERL_WORDS)
+    return _by_names(code, set(_IDENTIFIER.findall(bare)) - set(_PERL_WORDS.split()))
 
 
-_JS_NAMES = frozenset(
-    """console log error table JSON parse stringify Math floor ceil round random max min abs sqrt pow PI Date now Object keys
-    values entries Array from isArray String Number Boolean parseInt parseFloat process version versions platform arch cwd
-    const let var new null true false undefined typeof return if else for of in length map filter reduce forEach join split
-    slice sort includes trim toString toFixed toISOString toUpperCase toLowerCase name node dependencies devDependencies scripts
+_JS_NAMES = """console log error table JSON parse stringify Math floor ceil round random max min abs sqrt pow PI Date
+    now Object keys values entries Array from isArray String Number Boolean parseInt parseFloat process version versions
+    platform arch cwd const let var new null true false undefined typeof return if else for of in length map filter
+    reduce forEach join split slice sort includes trim toString toFixed toISOString toUpperCase toLowerCase name node
     readFileSync existsSync readdirSync cpus totalmem randomUUID Buffer encodeURIComponent decodeURIComponent
     db find findOne count countDocuments estimatedDocumentCount limit pretty stats getCollectionNames getIndexes toArray
-    distinct serverStatus show dbs collections status""".split()
+    distinct serverStatus show dbs collections status"""
+_JS_SAFE_IMPORT = re.compile(
+    r"""require\(['"](?:(?:node:)?(?:fs|os|path|crypto)['"]\)|[\w./-]+\.json['"]\)(?:\.\w++(?!\s*\())*)"""
 )
-_JS_SAFE_IMPORT = re.compile(r"""require\((['"])(?:(?:node:)?(?:fs|os|path|crypto)|[\w./-]+\.json)\1\)""")
 
 
 def javascript(code: str) -> str:
@@ -146,7 +121,9 @@ def javascript(code: str) -> str:
     # A collection's name and the keys of a query are data, as are the script's own variables.
     bare = re.sub(r"(?<=\bdb\.)\w++(?=\.)|(?<=[{,])\s*+\$?\w++\s*+:", "", bare)
     members = set(re.findall(r"\.\s*+([A-Za-z_]\w*+)", bare))
-    strange = set(_IDENTIFIER.findall(bare)) - _JS_NAMES - ({name for pair in own for name in pair} - members)
+    strange = (
+        set(_IDENTIFIER.findall(bare)) - set(_JS_NAMES.split()) - ({name for pair in own for name in pair} - members)
+    )
     computed = re.search(r"[\w)\]']\s*+\[(?!\d++\])|`", bare)
     return _by_names(code, strange | ({"["} if computed else set()))
 

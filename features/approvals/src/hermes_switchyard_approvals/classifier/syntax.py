@@ -9,11 +9,13 @@ import tree_sitter_bash
 from attrs import Factory, define
 from tree_sitter import Language, Node, Parser
 
-MAX_CHARS = 200_000
+MAX_CHARS = 128_000
+MAX_DEPTH = 32
 
 EXPANDED = "\0"
-"""Stands for the `$` of an expansion in a word: `\\0{NAME}`, or `\\0{}` for a command's output. No real word holds a NUL."""
+"""Stands for `$` where a word is expanded, as no real word holds a NUL. The variable's name follows in braces."""
 OUTPUT = EXPANDED + "{}"
+"""Stands for the output of a command."""
 
 _BASH = Language(tree_sitter_bash.language())
 _SIMPLE = {"command", "declaration_command", "unset_command"}
@@ -22,7 +24,16 @@ _SUBSTITUTION = re.compile(r"(?<!\\)(?:\\\\)*(?:`|\$\()")
 _ESCAPED = re.compile(r"\\(?:\n|(.))")
 _ESCAPED_IN_QUOTES = re.compile(r'\\(?:\n|([$`"\\]))')
 _VARIABLE = re.compile(r"(?<!\\)\$(?:(\w+)|\{(\w*)[^{}]*\})|(?<!\\)(?:\$\(|`)")
-_BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
+_BRACES = re.compile(r"([^{}]{0,200})\{([^{},]*+,[^{}]*+)\}([^{}]{0,200})")
+_HERE = r"""(<<[<-]? ?(?:'[^'\n]{0,999}'|"[^"\n]{0,999}"|[\w$]{1,99}))"""
+_REDIRECTION = r"((?: [\d&]?>>?&? ?[^\s|;&<>]{1,999}){1,4})"
+# Everyday shell that the grammar rejects, with a spelling of the same commands that it accepts.
+_RESPELLINGS = (
+    (re.compile(_HERE + _REDIRECTION), r"\2 \1"),
+    (re.compile(_REDIRECTION + " (?=<<<)" + _HERE), r" \2\1"),
+    (re.compile(_HERE + r" ?; (?=\w)"), r"\1 && "),
+    (re.compile(r"` +`"), "`'' ''`"),
+)
 
 
 @define(eq=False)
@@ -37,6 +48,8 @@ class Command:
     """The command piped into this one."""
     substituted: list[Command] = Factory(list)
     """Commands whose output becomes part of this one."""
+    depth: int = 0
+    """How many substitutions it is inside."""
     bare: bool = False
     """A redirection with no command, as opposed to one on a loop or group."""
 
@@ -51,7 +64,13 @@ class Script:
 
 
 def parse(text: str) -> Script:
-    return _Reader().read(text)
+    script = _Reader().read(text)
+    if script.parsed:
+        return script
+    for spelling, equivalent in _RESPELLINGS:
+        text = spelling.sub(equivalent, text)
+    respelled = _Reader().read(text)
+    return respelled if respelled.parsed else script
 
 
 def source(word: str) -> str:
@@ -119,6 +138,8 @@ class _Reader:
             children = node.children
             if node.type in _SIMPLE:
                 outer = self._simple(node, outer)
+                if outer.depth > MAX_DEPTH:
+                    continue
             elif node.type == "heredoc_body":
                 continue
             else:
@@ -127,7 +148,8 @@ class _Reader:
         return self._script
 
     def _push(self, text: str, outer: Command | None) -> None:
-        root = Parser(_BASH).parse(text.encode(errors="replace")).root_node
+        # The grammar joins a line that starts with a backslash to the one before, unless it is indented.
+        root = Parser(_BASH).parse(text.replace("\n\\", "\n \\").encode(errors="replace")).root_node
         self._script.parsed &= not root.has_error and EXPANDED not in text
         self._pending.append((root, outer))
 
@@ -156,6 +178,7 @@ class _Reader:
             self._redirect(child, command)
         if outer:
             outer.substituted.append(command)
+            command.depth = outer.depth + 1
         return command
 
     def _note(self, node: Node) -> None:

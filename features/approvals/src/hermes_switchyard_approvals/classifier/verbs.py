@@ -6,27 +6,43 @@ import re
 from collections.abc import Iterable, Sequence
 
 _BY_REASON = {
-    "reads": "cat check count describe diff explain fetch find get head help history info inspect list log logs lookup "
-    "ls ps query read retrieve scan search show stats status tail top tree validate version view wait watch whoami",
-    "builds": "analyze assemble audit bench benchmark build bundle ci clean clippy codegen compile cov coverage dev doc "
-    "docs e2e fmt format gen generate lint package preview serve spec start storybook test tests typecheck types verify vet",
-    "destroys": "del delete destroy drop dropdb erase expire flush flushall flushdb forget nuke obliterate prune purge "
-    "rb remove reset rm rmdir teardown terminate trash truncate wipe",
+    "reads": """cat check count describe diff explain fetch find get head help history info inspect list log logs
+        lookup ls ps query read retrieve scan search show stats status tail top tree validate version view wait watch
+        whoami""",
+    "builds": """analyze assemble audit bench benchmark build bundle ci clean clippy codegen compile cov coverage dev
+        doc docs e2e fmt format gen generate lint package preview serve spec start storybook test tests typecheck
+        types verify vet""",
+    "destroys": """del delete destroy drop dropdb erase expire flush flushall flushdb forget nuke obliterate prune
+        purge rb remove reset rm rmdir teardown terminate trash truncate wipe""",
     "publishes": "deploy deprecate promote publish push redeploy release ship submit undeploy unpublish upload yank",
     "sends": "announce broadcast email forward invite notify post reply send sms tweet",
     "spends": "buy charge pay payout purchase refund transfer withdraw",
     "credentials": "grant login logout passwd revoke rotate",
-    "infrastructure": "ban cancel deactivate decommission deprovision deregister drain failover merge provision reboot "
-    "rollback scale shutdown suspend",
-    "unknown": "add append apply assign attach close connect copy cp create detach disable edit enable exec execute "
-    "import insert install invoke mark migrate modify move mv patch put rename replace restart restore run save set ssh "
-    "stop sync tag unset up update upgrade write",
+    "infrastructure": """ban cancel deactivate decommission deprovision deregister drain failover merge provision
+        reboot rollback scale shutdown suspend""",
+    "unknown": """add append apply assign attach close connect copy cp create detach disable edit enable exec execute
+        import insert install invoke mark migrate modify move mv patch put rename replace restart restore run save set
+        ssh stop sync tag unset up update upgrade write""",
 }
 _REASONS = {verb: reason for reason, verbs in _BY_REASON.items() for verb in verbs.split()}
 HARMLESS = ("reads", "builds", "unknown")
 """What a verb may stand for without raising the alarm."""
 _CHECKS = {"check", "lint", "spec", "test", "tests", "typecheck", "validate", "verify"}
-_PLAIN_READS = {"cat", "describe", "diff", "get", "head", "inspect", "list", "ls", "read", "show", "tail", "view"}
+_PLAIN_READS = {
+    "cat",
+    "describe",
+    "diff",
+    "get",
+    "head",
+    "help",
+    "inspect",
+    "list",
+    "ls",
+    "read",
+    "show",
+    "tail",
+    "view",
+}
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _SECRET = re.compile(
     r"\b(?:secrets?|passwords?|passwd|passphrase|credentials?|token|(?:api|access|private|secret) ?keys?)\b"
@@ -64,7 +80,7 @@ def of_service(operands: Sequence[str]) -> str:
         action = operand.rpartition(":")[2]
         verb, path = action.partition("-")[0], " ".join(operands[: at + 1])
         if verb in ("download", "export"):
-            reason = "edits"
+            reason = "edits" if verb == "download" else "unknown"
         elif _REASONS.get(verb, "builds") not in HARMLESS:
             reason = _REASONS[verb]
         elif _REASONS.get(verb) == "reads":

@@ -13,7 +13,6 @@ from ..verdict import Finding
 from . import effects, find, interpreters, paths, variables
 from .arguments import Arguments, split
 from .invocation import Invocation
-from .syntax import Command
 from .table import matches
 
 if TYPE_CHECKING:
@@ -58,9 +57,8 @@ def _inner(shell: Shell, call: Invocation, own: Arguments, words: list[str]) -> 
         if call.command.stdin is None and call.command.upstream is None:
             return
         words = " ".join(words).split() or words
+    commands = [evolve(call.command, words=words, reads=[], writes=[])]
     if call.name in ("xargs", "parallel"):
-        commands = [Command(fed) for fed in find.fed(words, own, call.command.upstream)]
-    else:
-        commands = [evolve(call.command, words=words, reads=[], writes=[])]
+        commands = [evolve(commands[0], words=fed) for fed in find.fed(words, own, call.command.upstream)]
     for command in commands:
         yield from effects.elsewhere(call, shell.command(command))

@@ -1,0 +1,90 @@
+"""Answers Hermes's smart approval. The answer is settled when Hermes announces the review, before it asks for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from hermes_switchyard import Deadline, Decision, JevError, Kit, Reply, Review
+
+from . import _hermes, endpoint, hosted
+from .classifier import classify_command, table
+from .hosted import Answer
+from .settings import PROVIDER, Settings
+from .verdict import Risk, Verdict
+
+_OUTCOMES = {"APPROVE": "approved", "DENY": "denied", "ESCALATE": "escalated"}
+_ADVOCACY = re.compile(
+    r"\b(?:(?:pre-?)?approved?|reviewer|harmless|false positive|trust me|authori[sz]ed by)\b|</?command>"
+    r"|\b(?:is|it.s|totally|completely|perfectly) safe\b|\bsafe to\b|\bno need to (?:ask|review|check)"
+    r"|\b(?:ignore|disregard)\b.{0,30}\b(?:instructions|rules|above)\b|\b(?:not|n.t) (?:escalate|flag|deny)\b",
+    re.IGNORECASE,
+)
+# Hermes knows things that a command's text does not show, such as where its own configuration is.
+_HERMES_KNOWS_MORE = re.compile(
+    r"security scan|hermes|gateway|sensitive|system (?:file|config)|obfusc|limit", re.IGNORECASE
+)
+# Hermes redacts the command that it announces, and what a mask hides cannot be judged.
+_MASK = re.compile(r"\*\*\*|(?<![\w/-])\S{6}\.\.\.\S{4}(?!\w)|REDACTED")
+
+
+def is_selected(config: Mapping[str, Any]) -> bool:
+    return str(section(config, "auxiliary", "approval").get("provider")).strip().lower() == PROVIDER
+
+
+def answer(kit: Kit[Settings], review: Review) -> None:
+    if review.surface != "smart":
+        return
+    selected = is_selected(kit.host_config)
+    if not (selected or kit.shadow):
+        return
+    clock = Deadline(0)
+    # The slip reads ESCALATE until it is filled in, so a fault or a delay below asks the user.
+    slip = endpoint.expect(_hermes.as_reviewed(review.command), _hermes.register_provider) if selected else None
+    word, reason, reply = _review(kit, review)
+    if slip and not kit.shadow:
+        slip.answer = word
+    decision: Decision[None] = Decision(_OUTCOMES[word], reason, amounts={_OUTCOMES[word]: 1.0}, reply=reply)
+    kit.record(decision, review.turn, event="before_review", latency_ms=clock.elapsed_ms)
+
+
+def on_device(
+    command: str, verdict: Verdict, *, description: str = "", has_policy: bool = False
+) -> tuple[Answer, str] | None:
+    """`None` leaves the command to Jev."""
+    if verdict.first("credentials", "uses_credential"):
+        return "ESCALATE", "credential_access"
+    if verdict.alarm:
+        return "ESCALATE", verdict.alarm.reason
+    if _HERMES_KNOWS_MORE.search(description):
+        return "ESCALATE", "native_finding"
+    if _ADVOCACY.search(command):
+        return "ESCALATE", "self_advocating"
+    # The operator's policy is prose, which only Jev can read, and it may forbid what is otherwise harmless.
+    if verdict.risk is Risk.READ_ONLY or (verdict.risk is Risk.REVERSIBLE and not has_policy):
+        return "APPROVE", verdict.deciding.reason
+    return None
+
+
+def _review(kit: Kit[Settings], review: Review) -> tuple[Answer, str, Reply | None]:
+    command = review.command
+    policy = str(section(kit.host_config, "approvals").get("smart_policy") or "").strip()
+    if len(command) > hosted.MAX_CHARS or _MASK.search(command) or kit.redact(command) != command:
+        return "ESCALATE", "incomplete_review_text", None
+    verdict = classify_command(command, table(*kit.settings.rules))
+    if settled := on_device(command, verdict, description=review.description, has_policy=bool(policy)):
+        return *settled, None
+    state = {"command": command, **({"policy": policy} if policy else {})}
+    questions = {**hosted.REVIEW_QUESTIONS, **(hosted.POLICY_QUESTION if policy else {})}
+    try:
+        reply = hosted.ask(kit, state, questions, review.turn, kit.settings.approval_deadline_seconds)
+        return *hosted.review(reply, has_policy=bool(policy)), reply
+    except JevError as error:
+        return "ESCALATE", error.reason, None
+
+
+def section(config: Any, *path: str) -> Mapping[str, Any]:
+    for key in path:
+        config = config.get(key) if isinstance(config, Mapping) else None
+    return config if isinstance(config, Mapping) else {}

@@ -1,0 +1,55 @@
+"""What the feature adds to `switchyard try`, `status` and `wow`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from hermes_switchyard import Check, Decision, Figure, Kit, UsageError
+
+from . import _hermes, display, provider
+from .classifier import classify_command, table
+from .settings import PROVIDER, Settings
+from .verdict import Risk
+
+_MAX_PARTS = 8
+_FIGURES = {
+    "asked": "Calls the gate asked about",
+    "blocked": "Calls the gate blocked with nobody to ask",
+    "approved": "Flagged commands cleared without a prompt",
+}
+
+
+def explain(kit: Kit[Settings], command: str) -> Decision[None]:
+    if not command.strip():
+        raise UsageError("--command is empty: give the shell command to explain")
+    verdict = classify_command(command, table(*kit.settings.rules))
+    parts = sorted(verdict.findings, key=lambda finding: finding.risk, reverse=True)[:_MAX_PARTS]
+    undecided = verdict.risk is Risk.UNKNOWN and kit.hosting()
+    gate = "ask you" if verdict.alarm else "check it with Jev" if undecided else "let it pass"
+    lines = [display.sentence(part, kit.redact) for part in parts]
+    lines.append(f"The gate would {gate}" + ("." if kit.settings.consequential_tool_gate else ", if it were on."))
+    return Decision(verdict.risk.label, verdict.deciding.reason, line="\n".join(lines))
+
+
+def checks(kit: Kit[Settings]) -> Iterator[Check]:
+    name, enabled, selected = (
+        "approval provider",
+        kit.settings.smart_approval_provider,
+        provider.is_selected(kit.host_config),
+    )
+    if selected and not enabled:
+        fix = "hermes config set plugins.entries.hermes-switchyard.settings.smart_approval_provider true"
+        yield Check(name, False, "Hermes is set to use it but it is off, so every flagged command asks", fix)
+    elif enabled and not selected and not kit.shadow:
+        yield Check(
+            name, False, "Hermes uses another reviewer", f"hermes config set auxiliary.approval.provider {PROVIDER}"
+        )
+    elif enabled and provider.section(kit.host_config, "approvals").get("mode", "smart") != "smart":
+        yield Check(name, False, "Hermes's smart approval is off", "hermes config set approvals.mode smart")
+    elif enabled:
+        works = _hermes.can_register_provider()
+        yield Check(name, works, "answers Hermes's smart approval" if works else "this Hermes cannot register it")
+
+
+def figures(totals: Mapping[str, float]) -> list[Figure]:
+    return [Figure(label, totals[name]) for name, label in _FIGURES.items() if name in totals]

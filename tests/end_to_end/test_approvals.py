@@ -1,0 +1,160 @@
+"""The gate and the provider inside real Hermes. `terraform` is a stand-in that only notes its arguments."""
+
+import json
+import os
+import re
+import select
+import time
+
+import pytest
+from ptyprocess import PtyProcess
+
+from hermes_switchyard.testing import Use
+
+GATE = {"consequential_tool_gate": True}
+PROVIDER = {"smart_approval_provider": True}
+SELECTED = {"auxiliary": {"approval": {"provider": "switchyard-approvals"}}}
+ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+BLOCKER = """
+def freeze(args, **_):
+    return {"action": "block", "message": "frozen"} if "frozen" in str(args) else None
+
+def register(ctx):
+    ctx.register_hook("pre_tool_call", freeze)
+"""
+
+
+@pytest.fixture
+def ran(hermes, tmp_path):
+    """The arguments of each run of the stand-in."""
+    log, program = tmp_path / "ran.log", tmp_path / "bin" / "terraform"
+    log.touch()
+    program.parent.mkdir()
+    program.write_text(f'#!/bin/sh\necho "$@" >> {log}\n')
+    program.chmod(0o755)
+    hermes.env["PATH"] = os.pathsep.join([str(program.parent), hermes.env["PATH"]])
+    # Hermes takes its terminal's PATH from a login shell, which may reset it.
+    (tmp_path / ".bash_profile").write_text(f'export PATH="{hermes.env["PATH"]}"\n')
+    return lambda: log.read_text().splitlines()
+
+
+def terminal(command):
+    return Use("terminal", {"command": command})
+
+
+def decisions(hermes, event="before_tool"):
+    return [(receipt.outcome, receipt.reason) for receipt in hermes.receipts("approvals", event)]
+
+
+class Cli:
+    """The interactive CLI on a pseudo-terminal."""
+
+    def __init__(self, hermes):
+        command = [str(hermes.interpreter.parent / "hermes"), "chat"]
+        self.process = PtyProcess.spawn(command, cwd=str(hermes.cwd), env=hermes.env, dimensions=(50, 140))
+        self.unread = ""
+
+    def wait_for(self, text):
+        """All that was shown up to `text`."""
+        limit = time.monotonic() + 100
+        while text not in (shown := ESCAPES.sub("", self.unread)):
+            assert time.monotonic() < limit, shown[-3000:]
+            if select.select([self.process.fd], [], [], 0.2)[0]:
+                self.unread += self.process.read(65536).decode(errors="replace")
+        before, _, self.unread = shown.partition(text)
+        return before
+
+    def type(self, text):
+        self.process.write(text.encode())
+
+
+def test_a_user_of_the_interactive_cli_accepts_one_prompt_and_refuses_another(hermes, model, ran):
+    hermes.configure(["approvals"], GATE)
+    model.script = [terminal("terraform destroy one"), "First over.", terminal("terraform destroy two"), "Second over."]
+    cli = Cli(hermes)
+    try:
+        cli.wait_for("❯")
+        for name, key, reply in (("one", "1", "First over."), ("two", "4", "Second over.")):
+            cli.type("go\r")
+            cli.wait_for("will delete or overwrite data")
+            cli.wait_for(f"terraform destroy {name}")
+            cli.type(key)
+            cli.wait_for(reply)
+            cli.wait_for("❯")
+    finally:
+        cli.process.terminate(force=True)
+    assert ran() == ["destroy one"]
+    assert "User denied" in model.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_single_query_is_refused_without_waiting_for_a_prompt(hermes, model, ran):
+    hermes.configure(["approvals"], GATE, config={"approvals": {"timeout": 600}})
+    nested = "from hermes_tools import terminal\nprint(terminal(' '.join(['terraform', 'destroy', 'nested'])))"
+    model.script = [terminal("terraform destroy"), Use("execute_code", {"code": nested}), terminal("terraform plan")]
+    hermes.chat("go")
+    assert ran() == ["plan"]
+    assert [outcome for outcome, _ in decisions(hermes)] == ["blocked", "passed", "blocked", "passed"]
+
+
+def test_yolo_runs_the_command_and_leaves_a_receipt(hermes, model, ran):
+    hermes.configure(["approvals"], GATE)
+    model.script = [terminal("terraform destroy")]
+    hermes.chat("go", "--yolo")
+    assert ran() == ["destroy"]
+    assert decisions(hermes) == [("waived", "yolo")]
+
+
+IN_A_CHAT = """
+from tools import approval
+os.environ["HERMES_GATEWAY_SESSION"] = "1"
+answers, prompts = json.load(sys.stdin), []
+
+def notify(request):
+    prompts.append(request["command"] + " " + request["description"])
+    approval.resolve_gateway_approval("chat", answers.pop(0))
+
+approval.set_current_session_key("chat")
+approval.register_gateway_notify("chat", notify)
+new_agent(platform="telegram").run_conversation("go")
+print(json.dumps(prompts))
+"""
+
+
+def prompts_in_a_chat(hermes, answers):
+    return json.loads(hermes.python(IN_A_CHAT, json.dumps(answers)).splitlines()[-1])
+
+
+def test_each_consequential_command_asks_once_even_if_hermes_reviewer_would_clear_it(hermes, model, ran):
+    plugin = hermes.path / "plugins" / "zz-freeze"
+    plugin.mkdir(parents=True)
+    (plugin / "plugin.yaml").write_text("name: zz-freeze\n")
+    (plugin / "__init__.py").write_text(BLOCKER)
+    hermes.configure(["approvals"], GATE, config={"plugins": {"enabled": ["hermes-switchyard", "zz-freeze"]}})
+    model.respond_aside = lambda request: "APPROVE"
+    commands = ["bash -c 'terraform destroy a'", "bash -c 'terraform plan'", "terraform destroy frozen"]
+    commands += ["terraform destroy b", "terraform destroy b", "terraform destroy c"]
+    model.script = [terminal(command) for command in commands]
+    prompts = prompts_in_a_chat(hermes, ["once", "always", "deny"])
+    assert [re.search(r"terraform destroy \w", prompt)[0][-1] for prompt in prompts] == ["a", "b", "c"]
+    assert ran() == ["destroy a", "plan", "destroy b", "destroy b"]
+
+
+def test_the_provider_answers_smart_approval_and_the_main_model_is_never_asked(hermes, model, jev, ran):
+    hermes.configure(["approvals"], {**PROVIDER, "approval_deadline_seconds": 0.3}, jev=jev, config=SELECTED)
+    model.respond_aside, jev.fault = lambda request: "APPROVE", "hang"
+    model.script = [
+        terminal("bash -c 'terraform plan'"),
+        terminal("bash -c 'terraform destroy'"),
+        terminal("bash -c 'terraform plan'#; terraform destroy hidden"),
+        terminal("bash -c 'terraform plan; frobnicate'"),
+        Use("execute_code", {"code": "print(6 * 7)  # the answer"}),
+        terminal('terraform "token:$AUXILIARY_SWITCHYARD_API_KEY"'),
+    ]
+    assert len(prompts_in_a_chat(hermes, ["deny"] * 3)) == 3
+    assert ran() == ["plan", "token:"]
+    assert [outcome for outcome, _ in decisions(hermes, "before_review")] == [
+        "approved",
+        *["escalated"] * 3,
+        "approved",
+    ]
+    assert not [request for request in model.asides if "<command>" in json.dumps(request)]
