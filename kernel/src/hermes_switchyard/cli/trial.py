@@ -55,7 +55,7 @@ def run(profile: Profile, args: Namespace) -> int:
     if args.show_request:
         profile.way_out.intercept = lambda endpoint, payload: unsent.append((endpoint, payload))
 
-    _try_out(profile, turn, args)
+    explanation = _try_out(profile, turn, args)
     if not (args.message or writer.receipts):
         raise UsageError('give a message to decide about, as in: try "turn this scanned PDF into text"')
     context, elapsed_ms = _take_turn(profile, turn) if args.message else ("", 0.0)
@@ -67,6 +67,7 @@ def run(profile: Profile, args: Namespace) -> int:
             {name: record.get(name, []) for name in ("decisions", "requests")}
             | {"added_latency_ms": round(elapsed_ms, 3), "context": context}
             | {"hosting": {"on": bool(hosting), "reason": hosting.reason}}
+            | ({"explanation": explanation} if explanation else {})
             | ({"unsent": [{"url": to.url, "body": body.decode()} for to, body in unsent]} if args.show_request else {})
         )
     elif args.show_request:
@@ -75,7 +76,13 @@ def run(profile: Profile, args: Namespace) -> int:
         added = f" and added {len(context):,} characters after the message" if context else ""
         summary = f"The turn's decisions took {milliseconds(elapsed_ms)}{added}.\n{explain(hosting)}"
         table = decisions_table("", receipts)
-        show([table if table.rows else "No feature had anything to decide.", summary if args.message else ""])
+        show(
+            [
+                table if table.rows else "No feature had anything to decide.",
+                explanation,
+                summary if args.message else "",
+            ]
+        )
     return 0
 
 
@@ -88,11 +95,15 @@ def _turn(profile: Profile, message: str, previous: str | None) -> Turn:
     return turn
 
 
-def _try_out(profile: Profile, turn: Turn, args: Namespace) -> None:
+def _try_out(profile: Profile, turn: Turn, args: Namespace) -> str:
+    """Gives the decisions' lines, which are shown but never recorded."""
+    lines = []
     for feature, call in profile.calls.bound("try_out", options=args):  # uncontained, to let a UsageError through
         clock = Deadline(0)
         if decision := call():
             profile.record(feature, "try_out", decision, turn, clock.elapsed_ms)
+            lines.append(decision.line)
+    return "\n".join(filter(None, lines))
 
 
 def _take_turn(profile: Profile, turn: Turn) -> tuple[str, float]:
