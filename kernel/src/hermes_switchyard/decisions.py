@@ -57,9 +57,12 @@ class Inquiry:
 
 @frozen
 class AddContext:
-    """Text to put after the user's message. A function is given its share of Hermes's limit, in characters."""
+    """Text to put after the user's message. A function is given its share of Hermes's limit, in characters.
 
-    text: str | Callable[[int], str]
+    The function runs after any wait for Jev, and may withdraw the text by returning the decision to record instead.
+    """
+
+    text: str | Callable[[int], str | Decision[None]]
 
 
 @frozen

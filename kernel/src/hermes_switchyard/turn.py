@@ -100,18 +100,23 @@ def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> li
         if not turn.accepts_context:
             decisions[feature] = _undelivered(call, "message_has_images")
         elif profile.calls.is_live(feature):
-            wanted[feature] = _render(profile, call, limit)
+            rendered = _render(profile, call, limit)
+            if isinstance(rendered, Decision):
+                decisions[feature] = _withdrawn(call, rendered)
+            else:
+                wanted[feature] = rendered
 
     texts, room = {}, limit + len(_SEPARATOR)
     # Fixed texts first, since they cannot shrink; then the shortest, so that what it leaves goes to the rest.
     order = sorted(wanted, key=lambda feature: (callable(decisions[feature].value.effect.text), len(wanted[feature])))
     for position, feature in enumerate(order):
-        call, text = decisions[feature], wanted[feature]
+        call = decisions[feature]
         sharers = len(order) - position if callable(call.value.effect.text) else 1
         share = room // sharers - len(_SEPARATOR)
-        if len(text) > share:
-            text = _render(profile, call, share)
-        if text and len(text) <= share:
+        text = wanted[feature] if len(wanted[feature]) <= share else _render(profile, call, share)
+        if isinstance(text, Decision):
+            decisions[feature] = _withdrawn(call, text)
+        elif text and len(text) <= share:
             texts[feature] = text
             room -= len(text) + len(_SEPARATOR)
         else:
@@ -119,13 +124,15 @@ def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> li
     return [texts[feature] for feature in decisions if feature in texts]
 
 
-def _render(profile: Profile, call: Call, room: int) -> str:
+def _render(profile: Profile, call: Call, room: int) -> str | Decision[None]:
     text = call.value.effect.text
     if callable(text):
         text = profile.calls.contain(call.feature, _HOOK, partial(text, max(room, 0))).value
-    if isinstance(text, Decision):
-        profile.record(call.feature, _HOOK, text, None)
-    return text if isinstance(text, str) else ""
+    return text if isinstance(text, str | Decision) else ""
+
+
+def _withdrawn(call: Call, instead: Decision[None]) -> Call:
+    return call._replace(value=attrs.evolve(instead, effect=None, reply=call.value.reply))
 
 
 def _undelivered(call: Call, reason: str) -> Call:
