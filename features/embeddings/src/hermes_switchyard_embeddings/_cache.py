@@ -43,9 +43,7 @@ class VectorCache:
         with self._connection() as db:
             for start in range(0, len(texts), _KEYS_PER_QUERY):
                 keys = [self._key(text) for text in texts[start : start + _KEYS_PER_QUERY]]
-                query = (
-                    f"SELECT key, vector, checksum FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
-                )
+                query = f"SELECT key, vector, checksum FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
                 found = {
                     key: vector
                     for key, vector, checksum in db.execute(query, keys)
@@ -58,17 +56,13 @@ class VectorCache:
         return vectors, sorted(missing)
 
     def _write(self, texts: Sequence[str], vectors: NDArray[np.float32]) -> None:
-        pairs = zip(
-            map(self._key, texts), (vector.tobytes() for vector in vectors.astype("<f4")), strict=True
-        )
+        pairs = zip(map(self._key, texts), (vector.tobytes() for vector in vectors.astype("<f4")), strict=True)
         with self._connection() as db:
             db.executemany(
                 "REPLACE INTO vectors VALUES (?, ?, ?)",
                 ((key, vector, zlib.crc32(key + vector)) for key, vector in pairs),
             )
-            db.execute(
-                "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", [MAX_VECTORS]
-            )
+            db.execute("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", [MAX_VECTORS])
             db.commit()
 
     def _key(self, text: str) -> bytes:

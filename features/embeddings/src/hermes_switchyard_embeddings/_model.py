@@ -36,9 +36,7 @@ class Model:
 
     def encode(self, text: str) -> NDArray[np.float32]:
         """One text at a time: int8 models scale by the batch, so a vector would depend on its neighbours."""
-        ids = np.array(
-            [self._tokenizer.encode(text[:MAX_CHARS].encode(errors="replace").decode()).ids], np.int64
-        )
+        ids = np.array([self._tokenizer.encode(text[:MAX_CHARS].encode(errors="replace").decode()).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
         pooled: NDArray[np.float32] = np.atleast_2d(tokens).mean(axis=0, dtype=np.float32)

@@ -18,7 +18,7 @@ class Settings:
     )
     embedding_model: str = setting(
         "",
-        "The on-device model: a Hugging Face id or an absolute folder. Empty means `Xenova/all-MiniLM-L6-v2`.",
+        "The on-device model: a Hugging Face id or an absolute folder. Empty is `Xenova/all-MiniLM-L6-v2`.",
     )
     jina_endpoint: str = setting(
         "", "The base URL of a server with Jina's `/embeddings` and `/rerank`: https, or http on loopback."

@@ -13,9 +13,7 @@ from ._settings import Settings
 if TYPE_CHECKING:
     from .local import LocalEmbedder
 
-feature = Feature(
-    summary="Lets the other features match by meaning, with a small model on the CPU.", settings=Settings
-)
+feature = Feature(summary="Lets the other features match by meaning, with a small model on the CPU.", settings=Settings)
 
 
 @hookimpl

@@ -1,1 +1,61 @@
-"""Binds the feature to Switchyard's hooks."""
+"""Binds prefetch to Switchyard's hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+
+from hermes_switchyard import AddContext, Check, Decision, Feature, Figure, Inquiry, Kit, OptIn, Turn, hookimpl, only_if
+
+from ._settings import Settings
+
+feature = Feature(
+    summary="Attaches the passage that answers a question about a named file.",
+    settings=Settings,
+    opt_ins=[
+        OptIn(
+            "evidence_finder_enabled",
+            "Attach the answering passage when a request names a file in a folder you approve.",
+            sends="when unsure, the question and up to 4 passages of the named files",
+            needs={"evidence_finder_root": "Folder whose files may be read (absolute path)"},
+        )
+    ],
+)
+
+
+@hookimpl
+@only_if("evidence_finder_enabled")
+def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | None:
+    from ._decide import decide
+
+    return decide(kit, turn)
+
+
+@hookimpl
+@only_if("evidence_finder_enabled")
+def warm_up(kit: Kit[Settings]) -> None:
+    from ._decide import warm_up
+
+    warm_up(kit)
+
+
+@hookimpl
+@only_if("evidence_finder_enabled")
+def prepare(kit: Kit[Settings], progress: Callable[[str], None]) -> None:
+    progress("Indexing the prefetch folder")
+    warm_up(kit)
+
+
+@hookimpl
+@only_if("evidence_finder_enabled")
+def status(kit: Kit[Settings]) -> Iterator[Check]:
+    if root := kit.settings.root():
+        yield Check("prefetch folder", True, str(root))
+    else:
+        fix = "hermes config set plugins.entries.hermes-switchyard.settings.evidence_finder_root <folder>"
+        yield Check("prefetch folder", False, "evidence_finder_root must be the absolute path of a folder", fix)
+
+
+@hookimpl
+def report(totals: Mapping[str, float]) -> Iterator[Figure]:
+    if passages := totals.get("passages"):
+        yield Figure("Passages attached before the model asked", passages)

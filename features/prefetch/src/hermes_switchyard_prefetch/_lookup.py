@@ -1,0 +1,55 @@
+"""From a request to a question and the files to put it to."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from . import _intent, _mentions, _question, _sources
+from ._listing import Listing
+from ._question import Question
+from ._sources import PassedOverError, Source
+
+MAX_FILES = 8
+
+
+class Lookup(NamedTuple):
+    question: Question
+    root: Path
+    sources: list[Source]
+    passed_over: list[str]
+    """A reason code for each named file that could not be used."""
+
+
+def understand(request: str, listing: Listing) -> Lookup | None:
+    """`None` if the request names no file. Raises `PassedOverError` if it is no look-up, or no file is usable."""
+    mentions = _mentions.find(request, listing)
+    if not mentions:
+        return None
+    found = [mention for mention in mentions if mention.path]
+    paths = dict.fromkeys(mention.path for mention in mentions if mention.path)
+    if not paths:
+        raise PassedOverError(mentions[0].reason)
+    if len(paths) > MAX_FILES:
+        raise PassedOverError("too_many_sources")
+
+    masked = _mentions.masked(request, found)
+    question = _question.parse(masked)
+    if objection := _intent.objection(masked, foreign=question.foreign):
+        raise PassedOverError(objection)
+    if not question.topics:
+        raise PassedOverError("whole_file_request")
+
+    sources, passed_over = [], []
+    for path in paths:
+        try:
+            sources.append(_sources.read(listing.root, path))
+        except PassedOverError as error:
+            passed_over.append(error.reason)
+    if not sources:
+        raise PassedOverError(passed_over[0])
+    for mention in mentions:
+        # A name that the files themselves use is a subject, as in "where does ci.yml run build.sh?".
+        if not mention.path and not any(mention.name in source.text for source in sources):
+            raise PassedOverError(mention.reason)
+    return Lookup(question, listing.root, sources, passed_over)

@@ -1,0 +1,111 @@
+"""Narrow large files to the parts worth splitting, with substring searches that run at memory speed."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
+
+from hermes_switchyard.ranking import idf
+
+from ._question import Question
+from ._sources import Source
+
+WHOLE_CHARS = 24_000
+"""Up to this much text is ranked in full."""
+_REGION_CHARS = 1_000
+_KEPT = 12
+_RECHECKED = 64
+_SEARCHED_CHARS = 80_000_000
+_MIN_NEEDLES = 8
+_BREAKS = ("\n#", "\n[", "\n\n", "\n", ". ", " ")
+_RELATED = 0.5
+
+
+class Region(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+
+class _Needle(NamedTuple):
+    text: str
+    topic: int
+    strength: float = 1.0
+
+
+def narrow(sources: Sequence[Source], question: Question) -> list[Region]:
+    size = sum(len(source.text) for source in sources)
+    if size <= WHOLE_CHARS:
+        return [Region(source, 0, len(source.text)) for source in sources]
+    regions = [region for source in sources for region in _regions(source)]
+    texts = [source.text[start:end].lower() for source, start, end in regions]
+    found: list[list[_Needle]] = [[] for _ in regions]
+    for needle in _needles(question)[: max(_SEARCHED_CHARS // size, _MIN_NEEDLES)]:
+        holders = [at for at, text in enumerate(texts) if needle.text in text]
+        weighed = needle._replace(strength=needle.strength * idf(len(holders), len(regions)))
+        for at in holders:
+            found[at].append(weighed)
+
+    def closeness(at: int) -> float:
+        """Words that share a line count twice."""
+        lines = texts[at].split("\n")
+        return _worth(found[at]) + max(_worth([n for n in found[at] if n.text in line]) for line in lines)
+
+    likely = heapq.nlargest(_RECHECKED, range(len(regions)), key=lambda at: _worth(found[at]))
+    ranked = sorted(likely, key=closeness, reverse=True)
+    # Each file's best region is kept too, since files may disagree.
+    best_of_file = {regions[at].source: at for at in reversed(ranked)}
+    return _merged([regions[at] for at in sorted({*ranked[:_KEPT], *best_of_file.values()})])
+
+
+def _regions(source: Source) -> Iterator[Region]:
+    text, start = source.text, 0
+    while start < len(text):
+        earliest, end = start + _REGION_CHARS // 2, start + 2 * _REGION_CHARS
+        if end < len(text):
+            for mark in _BREAKS:
+                if (cut := text.find(mark, earliest + (mark[-1] in "\n ") * _REGION_CHARS // 2, end)) >= 0:
+                    end = cut + 1
+                    break
+        yield Region(source, start, min(end, len(text)))
+        start = end
+
+
+def _needles(question: Question) -> list[_Needle]:
+    """The most telling first: the question's words, its pairs of words, then related words."""
+    topics = question.topics
+    # A stem may end in a letter that the word lacks, and has lost its accents.
+    stems = [_stem(t.term) if t.word.isascii() or t.term in t.word else t.word.lower() for t in topics]
+    pairs = [f"{first.word} {second.word}".lower() for first, second in pairwise(topics)]
+    related = [
+        [_Needle(_stem(term), at, _RELATED) for term in sorted(t.related) if len(term) > 2]
+        for at, t in enumerate(topics)
+    ]
+    return [
+        *(_Needle(text, at) for at, text in enumerate(stems + pairs)),
+        *(needle for row in zip_longest(*related) for needle in row if needle),
+    ]
+
+
+def _stem(term: str) -> str:
+    return term.removesuffix("iz").removesuffix("i") if len(term) > 3 else term
+
+
+def _worth(needles: list[_Needle]) -> float:
+    best: dict[int, float] = {}
+    for _, topic, strength in needles:
+        if strength > best.get(topic, 0):
+            best[topic] = strength
+    return sum(best.values())
+
+
+def _merged(regions: list[Region]) -> list[Region]:
+    merged: list[Region] = []
+    for region in regions:
+        if merged and merged[-1].source is region.source and merged[-1].end == region.start:
+            merged[-1] = merged[-1]._replace(end=region.end)
+        else:
+            merged.append(region)
+    return merged
