@@ -44,7 +44,7 @@ def unset(name: str) -> str:
     return f"hermes config unset {shlex.quote('.'.join([*SETTINGS_PATH, name]))}"
 
 
-def assign(name: str, value: str) -> str:
+def _assign(name: str, value: str) -> str:
     return f"hermes config set {'.'.join([*SETTINGS_PATH, name])} {value}"
 
 
@@ -54,13 +54,14 @@ def _repair(cls: type | None, problem: Problem, typed: str) -> str:
         return "hermes config edit"
     if name.startswith("features."):
         return f"hermes switchyard features {name.partition('.')[2]} {_closest(typed, MODES) or 'on'}"
-    kind = get_type_hints(cls).get(name)
-    options = get_args(kind) if get_origin(kind) is Literal else ("true", "false") if kind is bool else ()
-    if meant := _closest(typed, options):
-        return assign(name, meant)
-    # Going back to the default must not undo what the user meant to keep on the device.
+    # No guess, and no return to the default, may undo what the user meant to keep on the device.
     local = False if name == "public_or_sanitized_data_ack" else _fields(cls)[name].metadata.get("if_invalid")
-    return assign(name, str(local).lower()) if isinstance(local, str | bool) and local != "" else unset(name)
+    if isinstance(local, str | bool) and local != "":
+        return _assign(name, str(local).lower())
+    kind = get_type_hints(cls)[name]
+    options = get_args(kind) if get_origin(kind) is Literal else ("true", "false") if kind is bool else ()
+    meant = _closest(typed, options)
+    return _assign(name, meant) if meant else unset(name)
 
 
 def _fields(cls: Any) -> Mapping[str, attrs.Attribute[Any]]:

@@ -1,0 +1,215 @@
+"""`setup`, `features`, `status`, `ensure-toolsets` and `test`: what they change, and what they leave alone."""
+
+import io
+import shlex
+from types import SimpleNamespace
+from typing import Literal
+
+import pytest
+import yaml
+from attrs import frozen
+
+from hermes_switchyard import Check, Decision, Feature, OptIn, Tool, hookimpl, setting
+from hermes_switchyard.settings import SETTINGS_PATH, dig
+
+CONFIG = """\
+# my own notes
+model:
+  default: "mock-1"  # the cheap one
+
+plugins:
+  enabled:
+    - other  # keep this
+"""
+LIVE = ("test", "--live", "--public-or-sanitized-data-ack")
+
+
+@frozen
+class Settings:
+    finder: bool = setting(False, "")
+    finder_root: str = setting("", "")
+    reach: Literal["hosted", "local_only"] = setting("hosted", "", if_invalid="local_only")
+    patience: float = setting(1.0, "", between=(0, 2))
+
+
+@hookimpl
+def tools():
+    yield Tool("find_it", "", {}, lambda kit, call: Decision("found", "ok"))
+    yield Tool("ask_it", "", {}, lambda kit, call: Decision("asked", "ok"), available=lambda kit: bool(kit.hosting()))
+
+
+OPT_IN = OptIn("finder", "Finds files.", "passages", {"finder_root": "Where?"}, {"context.engine": "finder"})
+MODULES = {
+    "alpha": SimpleNamespace(feature=Feature("First.", Settings, "the message", [OPT_IN]), tools=tools),
+    "beta": SimpleNamespace(feature=Feature("Second.")),
+}
+
+
+@pytest.fixture
+def home(start):
+    path = start(modules=MODULES).path
+    (path / "config.yaml").write_text(CONFIG)
+    return path
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+
+
+def config(home, *path):
+    return dig(yaml.safe_load((home / "config.yaml").read_text()), path)
+
+
+def test_yes_only_enables_the_plugin_and_is_repeatable(home, run, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "for-the-main-model")
+    for _ in range(2):
+        done = run("setup", "--yes")
+        assert (home / "config.yaml").read_text() == CONFIG + "    - hermes-switchyard\n"
+    assert all(words in done.out for words in ("the message", "Hosting is off", "Finds files."))
+    assert run("status", "--check").code == 0
+
+
+def test_setup_asks_for_features_a_provider_a_key_and_opt_ins(home, run, answer):
+    answer("alpha", "openruter", "openrouter", "key-for-this-test", "y", "/notes")
+    done = run("setup")
+    assert config(home, *SETTINGS_PATH) == {
+        "features": {"beta": False},
+        "jev_provider": "openrouter",
+        "finder": True,
+        "finder_root": "/notes",
+    }
+    assert config(home, "context", "engine") == "finder"
+    assert "OPENROUTER_API_KEY=key-for-this-test" in (home / ".env").read_text()
+    assert "key-for-this-test" not in done.out + done.err + run("status", "--json").out
+    assert run("status", "--json").json["hosting"]["reason"] == "provider_chosen"
+
+    before = (home / "config.yaml").read_text()
+    answer()
+    assert run("setup").code == 0
+    assert (home / "config.yaml").read_text() == before
+
+
+def test_no_key_is_a_fine_answer(home, run, answer):
+    answer("", "", "y", "")
+    assert run("setup", "--provider", "typesafe").code == 0
+    assert config(home, *SETTINGS_PATH) == {"jev_provider": "typesafe"}
+    status = run("status", "--json").json
+    assert (status["status"], status["hosting"]["on"]) == ("ready", False)
+    assert status["warnings"][0]["fix"] == "hermes switchyard setup --provider typesafe"
+
+
+def test_choosing_no_provider_turns_hosting_off_even_with_a_key(home, run, monkeypatch):
+    monkeypatch.setenv("TYPESAFE_API_KEY", "key-for-this-test")
+    assert run("status", "--json").json["hosting"]["reason"] == "typesafe_key"
+    run("setup", "--provider", "none", "--yes")
+    run("setup", "--provider", "typesafe", "--yes")
+    assert run("status", "--json").json["hosting"]["reason"] == "ack_required"
+
+
+@pytest.mark.parametrize(
+    "words", ["setup --features alpha,gamma", "setup --key x", "features gamma on", "features beta up"]
+)
+def test_bad_usage_changes_nothing(home, run, words):
+    assert run(*words.split()).code == 2
+    assert (home / "config.yaml").read_text() == CONFIG
+
+
+def test_features_switches_one_and_setup_leaves_it_so(home, run):
+    run("features", "alpha", "shadow")
+    run("features", "beta", "off")
+    run("setup", "--yes")
+    assert {name: f["state"] for name, f in run("features", "--json").json.items()} == {
+        "alpha": "shadow",
+        "beta": "off",
+    }
+    assert "# the cheap one" in (home / "config.yaml").read_text()
+
+
+def test_a_plugin_that_is_not_enabled_is_not_ready(home, run):
+    assert (run("status").code, run("status", "--check").code) == (0, 1)
+    assert "Run: hermes plugins enable hermes-switchyard" in run("status").out
+
+
+def test_unknown_settings_get_a_suggestion_and_those_of_a_feature_that_is_off_do_not(start, run, monkeypatch):
+    monkeypatch.setattr("hermes_switchyard.cli.setting_checks.load", MODULES.get)
+    start({"jev_provder": "x", "patience": 1, "zzz": 1, "features": {"alpha": False, "betta": True}}, MODULES)
+    status = run("status", "--json").json
+    assert status["unknown_settings"] == {"jev_provder": "jev_provider", "zzz": None, "features.betta": "features.beta"}
+    assert status["status"] == "ready"
+
+
+@pytest.mark.parametrize(
+    ("settings", "fix"),
+    [
+        ({"jev_provider": "openruter"}, ["set", "jev_provider", "openrouter"]),
+        ({"patience": 9}, ["unset", "patience"]),
+        ({"reach": "nowhere"}, ["set", "reach", "local_only"]),
+        ({"reach": "not hosted"}, ["set", "reach", "local_only"]),
+        ({"public_or_sanitized_data_ack": "never"}, ["set", "public_or_sanitized_data_ack", "false"]),
+        ({"api_endpoint": "http://example.com/"}, ["unset", "api_endpoint"]),
+    ],
+)
+def test_an_invalid_setting_has_one_command_that_never_widens_what_leaves(start, run, settings, fix):
+    start(settings, MODULES)
+    done = run("status", "--json", "--check")
+    (problem,) = done.json["problems"]
+    assert (done.code, shlex.split(problem["fix"].replace(".".join(SETTINGS_PATH) + ".", ""))[2:]) == (1, fix)
+
+
+def test_features_add_checks_and_one_that_raises_is_named(start, run):
+    @hookimpl
+    def status():
+        yield Check("model", False, "It is missing.", "fetch it")
+        raise KeyError
+
+    start(modules={"gamma": SimpleNamespace(status=status)})
+    assert [p["fix"] for p in run("status", "--json").json["problems"]] == [
+        "fetch it",
+        "hermes switchyard features gamma off",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("hermes_config", "reason"),
+    [
+        ({"agent": {"disabled_toolsets": ["web", "hermes_switchyard"]}}, "toolset_disabled"),
+        (
+            {"platform_toolsets": {"cli": ["web"]}, "known_plugin_toolsets": {"cli": ["hermes_switchyard"]}},
+            "toolset_not_selected",
+        ),
+    ],
+)
+def test_ensure_toolsets_makes_hidden_tools_callable(start, run, hermes_config, reason, monkeypatch):
+    monkeypatch.setattr("hermes_switchyard.host.terminal.registered_toolset", lambda tool: "hermes_switchyard")
+    host = start(modules=MODULES, config=hermes_config)
+    status = run("status", "--json").json
+    assert (status["status"], status["tool_exposure"]["find_it"]["reason"]) == ("tools_not_callable", reason)
+    assert [run("ensure-toolsets", "--json").json["added"] for _ in range(2)] == [["hermes_switchyard"], []]
+    status = run("status", "--json").json
+    assert status["status"] == "ready"
+    assert {name: tool["callable"] for name, tool in status["tool_exposure"].items()} == {
+        "find_it": True,
+        "ask_it": False,
+    }
+    assert "- web" in (host.path / "config.yaml").read_text()
+
+
+def test_the_live_test_needs_both_flags_and_a_provider(start, run, jev):
+    start(jev=jev)
+    assert (run(*LIVE[:2]).code, jev.requests) == (2, [])
+    done = run(*LIVE)
+    assert (done.code, done.json["status"], done.json["request_id"]) == (0, "passed", "stand-in-1")
+    start()
+    assert (run(*LIVE).code, run(*LIVE).json["reason"]) == (1, "credential_required")
+
+
+def test_status_sees_a_breaker_that_another_process_opened_and_sends_nothing(start, run, jev):
+    start(jev=jev)
+    jev.fault = 401
+    assert run(*LIVE).json["reason"] == "provider_request_failed"
+    status = run("status", "--json").json
+    assert (status["breaker"], status["status"], len(jev.requests)) == ("open", "needs_attention", 1)
+    jev.fault = None
+    run(*LIVE)
+    assert run("status", "--json").json["breaker"] == "closed"

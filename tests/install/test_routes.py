@@ -1,0 +1,107 @@
+"""Both ways of installing, from a git URL to a decision in real Hermes, outside the checkout."""
+
+import json
+import shutil
+import zipfile
+
+import pytest
+
+SETUP = "hermes switchyard setup"
+PACKAGES = "plugin-data/hermes-switchyard/packages"
+
+
+def status(hermes):
+    done = hermes.run("switchyard", "status", "--json", "--check", check=False)
+    report = json.loads(done.stdout)
+    assert done.returncode == (report["status"] != "ready")
+    return report
+
+
+def effort_sent(hermes, message):
+    hermes.chat(message)
+    return hermes.model.requests[-1]["reasoning_effort"]
+
+
+def test_hermes_own_route_from_install_through_update_to_a_new_python(plain_hermes, repository, uv):
+    hermes = plain_hermes
+    environment = uv("pip", "freeze", "--python", hermes.interpreter)
+    assert SETUP in hermes.run("plugins", "install", repository.url, "--enable").stdout
+
+    assert status(hermes)["problems"][0]["fix"] == SETUP
+    assert "setup" in hermes.run("switchyard", "stats", check=False).stderr
+    assert effort_sent(hermes, "thanks") == "high"
+
+    assert hermes.run("switchyard", "setup", "--features", "efort", check=False).returncode == 2
+    hermes.run("switchyard", "setup", "--features", "effort", "--yes")
+    report = status(hermes)
+    assert (report["status"], list(report["features"]), report["hosting"]["on"]) == ("ready", ["effort"], False)
+    assert effort_sent(hermes, "thanks") != "high"
+    assert json.loads(hermes.run("switchyard", "stats", "--json").stdout)["turns"] == 1
+    assert uv("pip", "freeze", "--python", hermes.interpreter) == environment
+
+    guide = repository.path / "kernel/src/hermes_switchyard/cli/guide.py"
+    guide.write_text(guide.read_text().replace("See what it did", "See what is new"))
+    repository.commit()
+    hermes.run("plugins", "update", "hermes-switchyard")
+    outdated = hermes.run("switchyard", "guide")
+    assert "See what it did" in outdated.stdout
+    assert SETUP in outdated.stderr
+    hermes.run("switchyard", "setup", "--yes")
+    updated = hermes.run("switchyard", "guide")
+    assert ("See what is new" in updated.stdout, updated.stderr) == (True, "")
+
+    record = hermes.path / PACKAGES / "installation.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"python": "3.10"}))
+    report = status(hermes)
+    assert report["features"]["effort"]["active"]
+    assert [("Python" in p["detail"], p["fix"]) for p in report["problems"]] == [(True, SETUP)]
+
+
+def test_a_failed_install_changes_nothing_and_says_so(plain_hermes, repository):
+    shutil.copytree(repository.path, checkout := plain_hermes.path / "plugins" / "hermes-switchyard")
+    plain_hermes.configure()
+    (checkout / "kernel" / "pyproject.toml").write_text("not toml")
+    done = plain_hermes.run("switchyard", "setup", "--features", "effort", "--yes", check=False)
+    assert done.returncode == 1
+    assert "the install failed" in done.stderr
+    assert not list((plain_hermes.path / PACKAGES).glob("build-*"))
+
+
+@pytest.fixture
+def pip_install(plain_python, uv):
+    def installed():
+        return {package["name"] for package in json.loads(uv("pip", "list", "--format=json", "-p", plain_python))}
+
+    def install(*sources):
+        uv("pip", "install", "--python", plain_python, *sources)
+        return installed() - before
+
+    before = installed()
+    yield install
+    if added := installed() - before:
+        uv("pip", "uninstall", "--python", plain_python, *added)
+
+
+def test_pip_route_from_git_brings_only_what_effort_needs(plain_hermes, repository, pip_install):
+    sources = (f"git+{repository.url}#subdirectory={folder}" for folder in ("kernel", "features/effort"))
+    added = pip_install("--no-sources", *sources)
+    assert {name for name in added if "switchyard" in name} == {"hermes-switchyard-kernel", "hermes-switchyard-effort"}
+    assert not added & {"playwright", "onnxruntime"}
+    plain_hermes.run("plugins", "enable", "hermes-switchyard", "--no-allow-tool-override")
+    assert status(plain_hermes)["status"] == "ready"
+    assert effort_sent(plain_hermes, "thanks") != "high"
+
+
+def test_wheels_carry_the_licence_and_a_misfit_is_explained(plain_hermes, repository, pip_install, uv, tmp_path):
+    project = repository.path / "features/effort/pyproject.toml"
+    project.write_text(project.read_text().replace("kernel>=0.1,<0.2", "kernel>=9"))
+    for folder in ("kernel", "features/effort"):
+        uv("build", "--wheel", "--no-sources", "--out-dir", tmp_path / "dist", repository.path / folder)
+    effort, kernel = sorted((tmp_path / "dist").glob("*.whl"))
+    for wheel in (effort, kernel):
+        assert any(name.endswith("licenses/LICENSE") for name in zipfile.ZipFile(wheel).namelist())
+    pip_install(kernel)
+    pip_install("--no-deps", effort)
+    plain_hermes.configure()
+    (problem,) = status(plain_hermes)["problems"]
+    assert "needs hermes-switchyard-kernel>=9" in problem["detail"]
