@@ -99,9 +99,7 @@ def test_files_beyond_the_limits_are_refused(loaded, text, words):
     assert words in problems(loaded, text)[0].message
 
 
-@pytest.mark.parametrize(
-    "saved", [EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"), EXAMPLE.encode("utf-16")]
-)
+@pytest.mark.parametrize("saved", [EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"), EXAMPLE.encode("utf-16")])
 def test_files_saved_on_windows_give_the_same_prompts(loaded, saved):
     scope = {"workflow": {"input": {"message": "é"}}}
     prompts = [loaded(text).agents["sorter"].prompt.text(scope) for text in (EXAMPLE, saved)]
@@ -121,7 +119,7 @@ def test_an_agents_settings_override_the_runtimes(loaded):
         agents:
           - &plain {name: plain, prompt: "echo ${KEY}"}
           - {<<: *plain, name: light, model: small, max_agent_iterations: 2, tools: [], reasoning: {effort: low}}
-        """,  # noqa: E501
+        """,
         KEY="secret",
     )
     shared = {"base_url": "http://localhost/v1", "api_key": "secret", "temperature": 0}
@@ -191,9 +189,7 @@ def places(value):
 
 
 @settings(derandomize=True, max_examples=120, deadline=None, suppress_health_check=list(HealthCheck))
-@given(
-    st.data(), st.sampled_from([None, True, 0, 1.5, "", "x", "{{", [], [1], [{}], {}, {1: 2}, {"type": []}])
-)
+@given(st.data(), st.sampled_from([None, True, 0, 1.5, "", "x", "{{", [], [1], [{}], {}, {1: 2}, {"type": []}]))
 def test_any_wrong_value_is_a_problem_and_never_a_crash(loaded, tmp_path, data, wrong):
     yaml = YAML(typ="safe")
     document = yaml.load(EXAMPLE)

@@ -98,9 +98,7 @@ def test_a_failure_names_the_step_and_model_and_keeps_finished_outputs(run, repl
 
 
 def test_a_step_with_no_matching_route_fails_after_keeping_its_output(run):
-    result, _, outputs = run(
-        "workflow: {}\nagents: [{name: a, prompt: x, routes: [{to: a, when: false}]}]", "hi"
-    )
+    result, _, outputs = run("workflow: {}\nagents: [{name: a, prompt: x, routes: [{to: a, when: false}]}]", "hi")
     assert (result.code, outputs) == ("no_route", {"a": {"text": "hi"}})
 
 

@@ -47,7 +47,8 @@ _THRESHOLD = _hidden({"type": "number", "minimum": 0, "maximum": 1})
 _ID = {"type": ["string", "integer"]}
 _CONTENT = {"type": ["string", "object", "array"], "minLength": 1}
 _OPEN = {"type": "object", "additionalProperties": True}
-_STATE = _outline({"description": "Text or JSON"}, **_CONTENT)
+# Spelt out, because some providers refuse a field with no type and others an array with no `items`.
+_STATE = {"anyOf": [_TEXT, {"type": "object"}, {"type": "array", "items": {}}]}
 _COMMON = {
     "deadline_seconds": _hidden({"type": "number", "exclusiveMinimum": 0, "maximum": 600}),
     "public_or_sanitized_data_ack": _hidden(_FLAG),
@@ -126,7 +127,7 @@ TOOLS = [
     _tool(
         "jev_assess",
         "._assess",
-        "Answer many typed questions about one state, fast. Guide: skill hermes-switchyard:decisions",
+        "Answer many typed questions about one state. Guide: skill hermes-switchyard:decisions",
         _closed(
             "state",
             "questions",
@@ -199,7 +200,11 @@ TOOLS = [
         "._registry",
         "Recommend a model from the user's approved list.",
         _closed(
-            "task", task=_TEXT, requirements=_hidden(_REQUIREMENTS), capability_fit_threshold=_THRESHOLD, **_COMMON
+            "task",
+            task=_TEXT,
+            requirements=_outline({**_OPEN, "description": "{data_classes,budget}"}, **_REQUIREMENTS),
+            capability_fit_threshold=_THRESHOLD,
+            **_COMMON,
         ),
     ),
     _tool(

@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from functools import partial
 from pathlib import Path
 
 import attrs
@@ -42,7 +41,7 @@ def run(kit: Kit[None], path: Path, assignments: Sequence[str]) -> int:
     secrets = Secrets()
     progress = Progress(kit, secrets, sys.stderr)
     progress.warn_of(workflow)
-    attempt = Run(workflow, inputs, partial(_hermes.Session, config=kit.host_config, hide=secrets.add), progress)
+    attempt = Run(workflow, inputs, _hermes.Sessions(kit.host_config, secrets.add).open, progress)
     # Hermes prints while it works, even when told to be quiet. Its own log keeps what matters.
     with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stdout(nowhere), secrets.kept_out_of_logs():  # noqa: PTH123
         result = attempt.finish()
@@ -82,4 +81,4 @@ def _as_usage_error(path: Path) -> Iterator[None]:
 
 def _print_json(value: object, secrets: Secrets) -> None:
     text = secrets.hide(json.dumps(value, indent=2, ensure_ascii=False))
-    print(text.encode(errors="backslashreplace").decode())  # a lone surrogate becomes its JSON escape
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="backslashreplace"))  # a lone surrogate gets its JSON escape

@@ -9,12 +9,13 @@ from concurrent.futures import Future
 from importlib.util import find_spec
 from typing import Any
 
-from hermes_switchyard import UsageError
+from hermes_switchyard import Deadline, UsageError
 
 from ._runner import RunError, Usage
 from ._workflow import Runtime
 
 _GRACE_SECONDS = 2.0
+_ROUTE_SECONDS = 60
 # Hermes ends these turns with an apology in place of an answer, and does not call them failed.
 _NO_ANSWER = ("empty_response", "guardrail_halt", "local_processing_error", "error_near_max", "all_retries")
 
@@ -33,24 +34,43 @@ def toolsets() -> list[str]:
     return [*get_toolset_names(), "all"]
 
 
-class Session:
-    def __init__(self, runtime: Runtime, config: Mapping[str, Any], hide: Callable[[str], None]) -> None:
-        """`hide` is given the key before anything can log it."""
-        self.model = runtime.model or _default_model(config)
-        self.usage = Usage()
-        self.notes: list[str] = []
-        self._messages: list[Any] | None = None
-        if not self.model:
+class Sessions:
+    """Opens the sessions of one run. `hide` is given each key before anything can log it."""
+
+    def __init__(self, config: Mapping[str, Any], hide: Callable[[str], None]) -> None:
+        self._config, self._hide = config, hide
+        self._routes: dict[str, tuple[Deadline, dict[str, Any]]] = {}
+
+    def open(self, runtime: Runtime) -> Session:
+        model = runtime.model or _default_model(self._config)
+        if not model:
             raise RunError("hermes_failed", "no model: set `default_model`, or choose one with `hermes model`")
         try:
             from run_agent import AIAgent
 
-            route = _route(runtime, self.model)
-            if isinstance(route["api_key"], str):
-                hide(route["api_key"])
-            self._agent = AIAgent(**route, **_options(runtime, self.model, config))
+            agent = AIAgent(**self._route(runtime, model), **_options(runtime, model, self._config))
         except Exception as error:
-            raise RunError("hermes_failed", f"Hermes could not start: {error}", self.model) from None
+            raise RunError("hermes_failed", f"Hermes could not start: {error}", model) from None
+        notes = [f"toolset `{name}` has no usable tools: see `hermes tools`" for name in _empty(runtime, agent)]
+        return Session(agent, model, notes)
+
+    def _route(self, runtime: Runtime, model: str) -> dict[str, Any]:
+        """Resolving is slow, and all agents share one provider. But a login's token expires."""
+        if model not in self._routes or self._routes[model][0].expired:
+            route = _resolve(runtime, model)
+            self._routes[model] = Deadline(_ROUTE_SECONDS), route
+            if isinstance(route["api_key"], str):
+                self._hide(route["api_key"])
+        return self._routes[model][1]
+
+
+class Session:
+    def __init__(self, agent: Any, model: str, notes: list[str]) -> None:
+        self.model = model
+        self.usage = Usage()
+        self.notes = notes
+        self._messages: list[Any] | None = None
+        self._agent = agent
         self._agent.suppress_status_output = True
         # After an HTTP error Hermes would write the request, with part of the key, to disk.
         self._agent._dump_api_request_debug = lambda *_, **__: None
@@ -109,7 +129,7 @@ def _default_model(config: Mapping[str, Any]) -> str:
     return str(model.get("default") or model.get("model") or "" if isinstance(model, Mapping) else model)
 
 
-def _route(runtime: Runtime, model: str) -> dict[str, Any]:
+def _resolve(runtime: Runtime, model: str) -> dict[str, Any]:
     """The file's endpoint, or the user's provider. Hermes gives a stored key only to the host it is for."""
     from hermes_cli.runtime_provider import resolve_runtime_provider
 
@@ -148,6 +168,16 @@ def _options(runtime: Runtime, model: str, config: Mapping[str, Any]) -> dict[st
     elif configured := getattr(hermes_constants, "resolve_reasoning_config", None):
         options["reasoning_config"] = configured(dict(config), model)
     return options
+
+
+def _empty(runtime: Runtime, agent: Any) -> list[str]:
+    """Hermes silently leaves out tools that lack a key or a program."""
+    from toolsets import resolve_toolset
+
+    offered = set(agent.valid_tool_names)
+    if "tool_search" in offered:  # the rest may be behind it
+        return []
+    return [name for name in runtime.toolsets or () if offered.isdisjoint(resolve_toolset(name))]
 
 
 def _refuse_instead_of_prompting(notes: list[str]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TextIO
 
 from hermes_switchyard import Kit, Receipt, ReceiptsError
@@ -21,25 +22,31 @@ class Progress:
         self._kit, self._secrets, self._stream = kit, secrets, stream
         self._usages: list[Usage] = []
         self._began = time.monotonic()
+        # Reading a step's receipts waits for the disk. One thread does it, in order, while the next step runs.
+        self._reporter = ThreadPoolExecutor(1, "switchyard-progress")
 
     def warn_of(self, workflow: Workflow) -> None:
         for name in workflow.unreachable:
             self._say(f"warning: no route leads to `{name}`, so it never runs")
 
     def started(self, number: int, agent: str, model: str) -> None:
-        self._say(f"[{number}] {agent} ({model})")
+        self._reporter.submit(self._say, f"[{number}] {agent} ({model})")
 
     def finished(self, step: Step) -> None:
         self._usages.append(step.session.usage)
-        for line in [*self._decisions(step.session.id), *step.session.notes]:
-            self._say(f"    {line}")
-        self._say(f"    {'done' if step.ok else 'failed'} in {step.seconds:.1f} s: {_spent([step.session.usage])}")
+        self._reporter.submit(self._report, step)
 
     def ended(self, failure: Failure | None) -> None:
+        self._reporter.shutdown()
         self._say(f"Total {time.monotonic() - self._began:.1f} s: {_spent(self._usages)}")
         if failure:
             step = f"step `{failure.step}`" if failure.step else "the workflow's `output`"
             self._say(f"error: {step}{f' ({failure.model})' if failure.model else ''}: {failure.reason}")
+
+    def _report(self, step: Step) -> None:
+        for line in [*self._decisions(step.session.id), *step.session.notes]:
+            self._say(f"    {line}")
+        self._say(f"    {'done' if step.ok else 'failed'} in {step.seconds:.1f} s: {_spent([step.session.usage])}")
 
     def _decisions(self, session_id: str) -> list[str]:
         try:

@@ -1,0 +1,145 @@
+"""`switchyard run` through real Hermes, against a loopback model."""
+
+import json
+import secrets
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hermes_switchyard.testing import FakeModel, Use
+
+EXAMPLE = str(Path(__file__).parents[2] / "examples/workflows/triage.yaml")
+FILE_TOOLS = {"read_file", "write_file", "patch", "search_files"}
+TWO_STEPS = """
+workflow:
+  runtime:
+    provider: PROVIDER
+    default_model: mock-1
+    LIMIT
+agents:
+  - {name: first, prompt: "Say {{ workflow.input.word }}", routes: [{to: second}]}
+  - {name: second, prompt: Go on, model: mock-2, reasoning: {effort: low}, system_prompt: Be terse.}
+"""
+
+
+def tools_of(request):
+    return {tool["function"]["name"] for tool in request.get("tools", ())}
+
+
+def switchyard_command(hermes, *arguments):
+    """The console script; `hermes.run` reaches the same commands through Hermes."""
+    command = [hermes.interpreter.parent / "switchyard", *arguments]
+    return subprocess.run(
+        command, env=hermes.env, cwd=hermes.cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+
+
+@pytest.fixture
+def run_two_steps(hermes):
+    def run(provider="hermes", limit=""):
+        (hermes.cwd / "flow.yaml").write_text(TWO_STEPS.replace("PROVIDER", provider).replace("LIMIT", limit))
+        return switchyard_command(hermes, "run", "flow.yaml", "--input", "word=a={{ 1 }}")
+
+    return run
+
+
+def test_the_example_takes_its_conditional_route_with_only_the_named_toolsets(hermes, model):
+    hermes.configure(["workflows", "effort", "decisions"])
+    (hermes.cwd / "export.py").write_text("rows[0]")
+    (hermes.cwd / "AGENTS.md").write_text("a context file")
+    (hermes.path / "memories").mkdir()
+    (hermes.path / "memories/MEMORY.md").write_text("a remembered fact")
+    model.script = [
+        '```json\n{"kind": "bug", "summary": "Export crashes"}\n```',
+        Use("read_file", {"path": "export.py"}),
+        '{"cause": "no first row"}',
+        '{"cause": "no first row", "files": ["export.py"]}',
+        "Désolé, a fix is coming.",
+    ]
+
+    done = hermes.run("switchyard", "run", EXAMPLE, "--input", "message=It crashes")
+
+    assert json.loads(done.stdout) == {"kind": "bug", "files": ["export.py"], "reply": "Désolé, a fix is coming."}
+    assert [tools_of(request) for request in model.requests] == [set(), FILE_TOOLS, FILE_TOOLS, FILE_TOOLS, set()]
+    _, _, answered, repaired, last = (request["messages"] for request in model.requests)
+    assert "rows[0]" in answered[-1]["content"]
+    assert repaired[: len(answered)] == answered
+    assert "'files' is a required property" in repaired[-1]["content"]
+    assert "We found the cause: no first row" in last[-1]["content"]
+    assert "a context file" not in str(model.requests)
+    assert "a remembered fact" not in str(model.requests)
+    investigation = done.stderr.partition("[2] investigator (mock-1)")[2].partition("[3] writer")[0]
+    assert "effort: " in investigation
+    assert "3 model calls" in investigation
+    assert "60 out" in investigation
+
+
+def test_the_runtime_reaches_the_wire_and_dangerous_commands_are_refused_unasked(hermes, model, run_two_steps):
+    hermes.configure(["workflows"], config={"approvals": {"mode": "manual"}})
+    model.script = [Use("terminal", {"command": "git push --force origin main"}), "one", "two"]  # in no repository
+
+    done = run_two_steps(limit="temperature: 0\n    max_tokens: 321")
+
+    assert json.loads(done.stdout) == {"first": {"text": "one"}, "second": {"text": "two"}}
+    assert "refused a call that needs approval" in done.stderr
+    first, refused, second = model.requests
+    assert "BLOCKED" in refused["messages"][-1]["content"]
+    assert first["messages"][-1]["content"] == "Say a={{ 1 }}"
+    assert tools_of(first) > {"terminal", *FILE_TOOLS}
+    assert (first["temperature"], first["max_tokens"], first["reasoning_effort"]) == (0, 321, "high")
+    assert (second["model"], second["reasoning_effort"]) == ("mock-2", "low")
+    assert "Be terse." in second["messages"][0]["content"]
+
+
+class KeyRepeatingModel(FakeModel):
+    """Answers once, then refuses the key and quotes it."""
+
+    def serve(self, exchange):
+        if self.requests:
+            key = exchange.headers["Authorization"].split()[-1]
+            exchange.reply({"error": {"message": f"{key} has expired"}}, 401)
+        else:
+            super().serve(exchange)
+
+
+def test_a_refused_step_is_named_and_its_key_is_written_nowhere(hermes, model, run_two_steps):
+    hermes.configure(["workflows", "effort"])
+    key = hermes.env["GATEWAY"] = secrets.token_hex(12)
+    with KeyRepeatingModel() as gateway:
+        done = run_two_steps(
+            f'{{name: hermes, base_url: "{gateway.url}", api_key: "${{GATEWAY}}", hermes_toolsets: []}}'
+        )
+
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["outputs"], model.requests) == (1, {"first": {"text": "Done."}}, [])
+    assert "[key] has expired" in result["error"]["reason"]
+    assert "error: step `second` (mock-2): Hermes failed" in done.stderr
+    assert key not in done.stdout + done.stderr
+    assert not [path for path in hermes.path.rglob("*") if path.is_file() and key[:8].encode() in path.read_bytes()]
+
+
+def test_a_step_that_hangs_is_stopped_and_earlier_outputs_are_kept(hermes, model):
+    hermes.configure(["workflows"])
+    model.script = ["one"]
+    model.respond = lambda request: model.closing.wait(200) and "too late"
+    flow = TWO_STEPS.replace("PROVIDER", "{name: hermes, hermes_toolsets: [file, homeassistant]}").replace("LIMIT", "")
+    (hermes.cwd / "flow.yaml").write_text(flow.replace("Go on,", "Go on, max_session_seconds: 1,"))
+
+    done = hermes.run("switchyard", "run", "flow.yaml", "-i", "word=hi", check=False)
+
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["outputs"]) == (1, {"first": {"text": "one"}})
+    assert [result["error"][key] for key in ("code", "step", "model")] == ["timeout", "second", "mock-2"]
+    assert "toolset `homeassistant` has no usable tools" in done.stderr
+
+
+def test_faults_in_the_file_are_reported_before_a_model_is_called(hermes, model, run_two_steps):
+    hermes.configure(["workflows", "decisions"])
+    valid = switchyard_command(hermes, "validate", EXAMPLE)
+    assert (valid.returncode, valid.stdout) == (0, f"{EXAMPLE} is valid: 3 agents\n")
+
+    refused = run_two_steps("{name: hermes, hermes_toolsets: [hermes_switchyard, wbe]}")
+    assert (refused.returncode, refused.stdout, model.requests) == (2, "", [])
+    assert refused.stderr.count("unknown toolset") == 1
+    assert "flow.yaml, line 4: unknown toolset `wbe`" in refused.stderr
