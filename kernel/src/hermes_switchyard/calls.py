@@ -74,10 +74,9 @@ class Calls:
         results = ((feature, self._run(feature, hook, function)) for feature, function in self.bound(hook, **arguments))
         return [(feature, value) for feature, value in results if value is not None]
 
-    def start(self, hook: str, **arguments: object) -> None:
+    def start(self, hook: str, **arguments: object) -> list[Future[Any]]:
         """Call a hook in the background."""
-        for feature, function in self.bound(hook, **arguments):
-            self.background(feature, hook, function)
+        return [self.background(feature, hook, function) for feature, function in self.bound(hook, **arguments)]
 
     def background(self, feature: str, event: str, function: Callable[[], object]) -> Future[Any]:
         return in_background(partial(self._run, feature, event, function))

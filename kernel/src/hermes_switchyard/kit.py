@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -96,6 +96,15 @@ class Kit(Generic[S]):
     def background(self, function: Callable[[], T]) -> Future[T | None]:
         """Run off the turn's path, for this profile. An exception becomes a receipt, and the result `None`."""
         return self._profile.calls.background(self.name, "background", function)
+
+    def await_warm_up(self, seconds: float) -> bool:
+        """For a command that embeds Hermes: let models load before its first turn. False if the plugin is not on."""
+        if (profiles := self._profile.profiles.of_plugin) is None:
+            return False
+        profile = profiles.serving()
+        profile.warm_up()
+        wait(profile.warming, seconds)
+        return True
 
     def record(
         self,

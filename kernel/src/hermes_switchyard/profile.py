@@ -5,8 +5,9 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Mapping
+from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from .calls import Calls
 from .conversations import Conversations
@@ -27,6 +28,9 @@ _NO_BILL = Reply({})
 
 class Profiles:
     """One process can serve several profiles. `ctx` is Hermes's plugin context, absent in the console script."""
+
+    of_plugin: ClassVar[Profiles | None] = None
+    """Those that serve Hermes's turns in this process, once it has loaded the plugin. A command has its own."""
 
     def __init__(self, ctx: Any = None, extra_features: Mapping[str, object] | None = None) -> None:
         self.ctx = ctx
@@ -70,6 +74,7 @@ class Profile:
         self.calls = Calls(self)
         self._kits: dict[str, Kit[Any]] = {}
         self._warmed: Configuration | None = None
+        self.warming: list[Future[Any]] = []
 
     def kit(self, feature: str) -> Kit[Any]:
         return self._kits.get(feature) or self._kits.setdefault(feature, Kit(self, feature))
@@ -78,8 +83,7 @@ class Profile:
         """Start loading what turns will need, once for each reading of the settings."""
         if self._warmed is not self.configuration:
             self._warmed = self.configuration
-            in_background(self.way_out.warm_up)
-            self.calls.start("warm_up")
+            self.warming = [in_background(self.way_out.warm_up), *self.calls.start("warm_up")]
 
     def record(
         self, feature: str, event: str, decision: Decision[Any], turn: Turn | None, latency_ms: float = 0.0

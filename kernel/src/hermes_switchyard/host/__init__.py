@@ -9,4 +9,5 @@ def register(ctx: Any) -> None:
     from ..profile import Profiles
     from .registration import Registration
 
-    Registration(Profiles(ctx)).start()
+    Profiles.of_plugin = Profiles(ctx)
+    Registration(Profiles.of_plugin).start()
