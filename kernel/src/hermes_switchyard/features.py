@@ -136,15 +136,22 @@ def load(name: str) -> object | Fault:
 
 def _misfit(entry: metadata.EntryPoint) -> Fault | None:
     """Installers can be told to ignore requirements, and upgrading the kernel alone only warns."""
-    from packaging.specifiers import SpecifierSet
-
     from . import __version__
 
     package = entry.module.partition(".")[0]
     distribution = entry.dist or next(iter(metadata.distributions(name=package)), None)
     for requirement in (distribution and distribution.requires) or ():
         before, found, versions = requirement.partition(";")[0].replace("_", "-").partition(KERNEL_DISTRIBUTION)
-        if found and not before and "@" not in versions and __version__ not in SpecifierSet(versions.strip(" ()")):
+        if found and not before and "@" not in versions and not _admits(versions.strip(" ()"), __version__):
             needs = f"it needs {KERNEL_DISTRIBUTION}{versions}, but {__version__} is installed"
             return Fault("feature_incompatible", f"{needs}: install both from the same revision")
     return None
+
+
+def _admits(versions: str, version: str) -> bool:
+    major, minor = version.split(".")[:2]
+    if set(versions.split(",")) == {f">={major}.{minor}", f"<{major}.{int(minor) + 1}"}:
+        return True  # the usual case, which spares every Hermes start 10 ms of importing
+    from packaging.specifiers import SpecifierSet
+
+    return version in SpecifierSet(versions)

@@ -19,7 +19,9 @@ _SUMMARY = "See and steer Switchyard's decisions"
 
 def register(profiles: Profiles) -> None:
     profiles.ctx.register_cli_command("switchyard", _SUMMARY, _add_arguments, _run, description=_SUMMARY)
-    profiles.ctx.register_command("switchyard", partial(_slash, profiles), _SUMMARY, args_hint="[wow|status|FEATURE]")
+    if not hermes.never_chats():  # Hermes imports its whole prompt library to check the name
+        slash = partial(_slash, profiles)
+        profiles.ctx.register_command("switchyard", slash, _SUMMARY, args_hint="[wow|status|FEATURE]")
 
 
 def _add_arguments(parser: ArgumentParser) -> None:

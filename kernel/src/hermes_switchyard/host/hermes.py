@@ -31,6 +31,7 @@ _CHAT_PLATFORMS = frozenset(
     | {"whatsapp_cloud", "yuanbao"}
 )
 _MACHINE_PLATFORMS = frozenset({"", "api_server", "cron", "homeassistant", "msgraph_webhook", "subagent", "webhook"})
+_NO_CHAT_COMMANDS = frozenset({"doctor", "security", "skills", "status", "switchyard", "tools"})
 _SECRET_VARIABLE = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD)$")
 
 
@@ -134,6 +135,11 @@ def will_chat() -> bool:
         return True
     words = sys.argv[1:]
     return "hermes_cli.main" in sys.modules and (not words or not {"chat", "gateway", "acp", "-z"}.isdisjoint(words))
+
+
+def never_chats() -> bool:
+    """Unlike `will_chat`, this is only true when certain."""
+    return "hermes_cli.main" in sys.modules and not _NO_CHAT_COMMANDS.isdisjoint(sys.argv[1:2])
 
 
 def session_of(event: Mapping[str, Any]) -> str:
