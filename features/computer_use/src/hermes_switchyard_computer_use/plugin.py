@@ -1,1 +1,46 @@
 """Binds the feature to Switchyard's hooks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hermes_switchyard import Check, Decision, Feature, Figure, Kit, Tool, ToolCall, hookimpl
+
+from .schema import DESCRIPTION, PARAMETERS
+from .settings import Settings
+
+feature = Feature(
+    summary="Drives a web page or a desktop app towards a goal, one Jev request per step.",
+    settings=Settings,
+    sends="When the tool is called: the goal, a bounded view of the page or window, and recent steps.",
+)
+
+
+@hookimpl
+def tools() -> Iterable[Tool]:
+    # In Hermes's own toolset, so that whoever has switched computer use off does not get it back through us.
+    return [Tool("jev_computer_use", DESCRIPTION, PARAMETERS, _run, _hosted, toolset="computer_use")]
+
+
+@hookimpl
+def status(kit: Kit[Settings]) -> Iterable[Check]:
+    from .checks import checks
+
+    return checks(kit.settings) if _hosted(kit) else ()
+
+
+@hookimpl
+def report(totals: Mapping[str, float]) -> Iterable[Figure]:
+    labels = {"actions": "Browser and desktop actions without the main model", "verified_runs": "Runs verified"}
+    return [Figure(label, totals[amount]) for amount, label in labels.items() if amount in totals]
+
+
+def _hosted(kit: Kit[Settings]) -> bool:
+    return bool(kit.hosting())
+
+
+def _run(kit: Kit[Settings], call: ToolCall) -> Decision[Mapping[str, Any]]:
+    from .tool import run
+
+    return run(kit, call)

@@ -1,0 +1,1 @@
+"""A page in a throwaway Chromium context as a surface."""

@@ -1,0 +1,48 @@
+"""Find Chromium, and say how to start it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+INSTALL_COMMAND = f"{sys.executable} -m playwright install chromium"
+INSTALL_HINT = f"Install Chrome or Chromium, set `browser_executable`, or run: {INSTALL_COMMAND}"
+FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-gpu",
+    # Nothing may go around the gate: no names resolved by the browser itself, and no UDP.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+_CANDIDATES = (
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium",
+    "chromium-browser",
+    "chrome",
+    "microsoft-edge",
+    "msedge",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+)
+
+
+def installed(configured: str = "") -> str | None:
+    """The configured browser, or without one the system's. Playwright's own is the caller's last resort."""
+    names = [str(Path(configured).expanduser())] if configured else _CANDIDATES
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def sandboxed() -> bool:
+    """Chromium refuses to start its sandbox as root. Playwright would turn it off for everyone."""
+    return not (hasattr(os, "geteuid") and os.geteuid() == 0)

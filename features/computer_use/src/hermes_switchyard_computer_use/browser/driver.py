@@ -1,0 +1,170 @@
+"""Look at and act on the front tab. Runs on the pool's event loop."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Error, Frame, Page
+
+from ..view import Control, Move, RunError, StaleTargetError, View
+from .destinations import Destinations
+from .pool import Session
+from .tabs import Tabs, refused
+
+_CALL = "([name, args]) => window[Symbol.for('switchyard')][name](...args)"
+_MAX_FRAMES = 16
+_FRAME_SECONDS = 2.0
+_REFS_PER_FRAME = 1_000_000
+_SETTLE_ROUNDS = 4
+
+
+class Driver:
+    def __init__(self, session: Session, destinations: Destinations) -> None:
+        self.tabs = Tabs(session, destinations)
+        self._destinations = destinations
+        self._frames: list[Frame] = []
+        self._first_urls: dict[Page, str] = {}
+
+    async def visit(self, url: str) -> None:
+        try:
+            await self.tabs.front.goto(url, wait_until="commit", timeout=0)
+        except Error as error:
+            await self.tabs.until_loaded()  # raises the reason, if the navigation's events give one
+            if "net::" not in error.message and "Download" not in error.message:
+                raise
+            if self.tabs.front.url == "about:blank":
+                raise RunError("capture", "not_a_page") from None
+        await self._settle()
+
+    async def look(self) -> View:
+        for _ in range(_SETTLE_ROUNDS):
+            with suppress(Error):  # the page moved on in the middle of the call
+                if view := await self._read(self.tabs.front):
+                    return view
+            await self._settle()
+        raise RunError("capture", "page_unreadable")
+
+    async def wait(self) -> None:
+        with suppress(Error):
+            await _call(self.tabs.front.main_frame, "nextChange")
+        await self._settle()
+
+    async def act(self, move: Move, value: str) -> None:
+        page = self.tabs.front
+        self.tabs.begin_action()
+        if move.control is None:
+            await self._go_back(page)
+            await self._settle()
+            return
+        position, ref = divmod(move.control.ref, _REFS_PER_FRAME)
+        frame = self._frames[position]
+        try:
+            point = frame.page is page and await _call(frame, "aim", ref)
+        except Error:
+            point = None
+        if not point:
+            raise StaleTargetError
+        with suppress(Error):  # the action itself may close the page or navigate it; the next look tells
+            await _perform(frame, ref, point, move.operation, value)
+        await self._settle(frame)
+
+    async def _go_back(self, page: Page) -> None:
+        with suppress(Error):
+            if page.url == self._first_urls[page]:
+                await page.close()
+            else:
+                await page.go_back(wait_until="commit")
+
+    async def _settle(self, frame: Frame | None = None) -> None:
+        """Alternate between the page's signals and the network's until both are quiet."""
+        for _ in range(_SETTLE_ROUNDS):
+            page = self.tabs.front
+            moved = False
+            try:
+                if await _call(frame or page.main_frame, "settle") == "new tab":
+                    await self.tabs.until_new_tab(page)
+            except Error:
+                moved = True
+            frame = None
+            if not (await self.tabs.until_loaded() or moved or page is not self.tabs.front):
+                return
+
+    async def _read(self, page: Page) -> View | None:
+        children = [frame for frame in page.frames[1:] if frame.url][:_MAX_FRAMES]
+        main, *others = await asyncio.gather(_call(page.main_frame, "look"), *map(_read_child, children))
+        table = json.loads(main)
+        url = table["url"]
+        if url.startswith("chrome-error:"):
+            return None
+        if url != "about:blank" and (reason := self._destinations.check_url(url)):
+            raise refused(url, reason, "unsafe_url")
+        if table["tooLarge"]:
+            raise RunError("capture", "page_too_large")
+        self._frames = [page.main_frame, *children]
+        tables = {0: table} | {position: json.loads(other) for position, other in enumerate(others, 1) if other}
+        notices = "".join(f"{notice}\n" for notice in self.tabs.notices[:3])
+        return View(
+            url=url,
+            title=table["title"],
+            text=notices + "\n".join(part["text"] for part in tables.values()),
+            text_start=table["textStart"],
+            controls=[
+                Control(position * _REFS_PER_FRAME + ref, *row)
+                for position, part in tables.items()
+                for ref, row in enumerate(part["rows"])
+            ],
+            can_go_back=self._first_urls.setdefault(page, url) != url or len(self.tabs.open) > 1,
+            may_change=table["mayChange"],
+        )
+
+
+async def _call(frame: Frame, name: str, *args: object) -> Any:
+    return await frame.evaluate(_CALL, [name, list(args)])
+
+
+async def _read_child(frame: Frame) -> str | None:
+    """A frame that is hidden, broken or hung must not hold up the page."""
+    with suppress(Error, TimeoutError):
+        async with asyncio.timeout(_FRAME_SECONDS):
+            table, element = await asyncio.gather(_call(frame, "look"), frame.frame_element())
+            if await element.is_visible() and not table.startswith('{"url":"chrome-error:'):
+                return str(table)
+    return None
+
+
+async def _perform(frame: Frame, ref: int, point: dict[str, float], operation: str, value: str) -> None:
+    page = frame.page
+    if operation == "CLICK" and frame is page.main_frame:
+        await page.mouse.click(point["x"], point["y"])
+    elif operation == "CLICK":
+        # Playwright finds the point through nested frames, and checks that nothing covers them.
+        element = (await frame.evaluate_handle(_CALL, ["aimed", []])).as_element()
+        assert element
+        await element.click(position={"x": point["left"], "y": point["top"]}, timeout=2000, no_wait_after=True)
+    elif operation == "SELECT":
+        await _call(frame, "select", ref)
+    elif operation.startswith("SCROLL"):
+        await _call(frame, "scroll", ref, 1 if operation == "SCROLL_DOWN" else -1)
+    else:
+        await _use_keyboard(frame, ref, operation, value)
+
+
+async def _use_keyboard(frame: Frame, ref: int, operation: str, value: str) -> None:
+    keyboard = frame.page.keyboard
+    if operation == "TYPE_TEXT" and await _call(frame, "setPicker", ref, value):
+        return
+    if not await _call(frame, "focus", ref, operation == "TYPE_TEXT"):
+        raise StaleTargetError  # the keys would go to some other control
+    if operation == "PRESS_ENTER":
+        await keyboard.press("Enter")
+    elif not value:
+        await keyboard.press("Delete")
+    elif value[-1].isalnum():
+        # One real keystroke, for pages that listen to keys and not to input.
+        await keyboard.insert_text(value[:-1])
+        await keyboard.type(value[-1])
+    else:
+        await keyboard.insert_text(value)

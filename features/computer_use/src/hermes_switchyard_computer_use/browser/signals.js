@@ -1,0 +1,102 @@
+// The page's own signs that it is still reacting. Runs in every frame, before the page's scripts.
+// `pool.py` joins this file, `table.js` and `actions.js` into one scope.
+
+const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: nextFrame, open: openWindow } = window;
+const stringify = JSON.stringify;
+const now = performance.now.bind(performance);
+
+const DEBOUNCE_MS = 600; // a longer timer is not a reaction to the input
+const SETTLE_MS = 1000;
+const PARSE_MS = 10000;
+const PRESS_EVENTS = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
+
+const listening = new WeakSet(); // elements that react to a press without saying so in their markup
+const timers = new Set(); // set in reaction to our input, and still to fire
+let restless = new WeakSet(); // nodes that change on their own, such as clocks and carousels
+let phase = "reacting"; // then "idle"; "acting" from our input until the next frame
+let changes = 0;
+let onChange = null;
+let leaving = false;
+let openedTab = false;
+
+const intercept = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
+
+intercept(EventTarget.prototype, "addEventListener", (add, target, args) => {
+  if (PRESS_EVENTS.has(args[0]) && target instanceof Element) listening.add(target);
+  return Reflect.apply(add, target, args);
+});
+intercept(window, "setTimeout", (_, __, [callback, delay, ...rest]) => {
+  const id = later(callback, delay, ...rest);
+  if (phase === "acting" && !(delay > DEBOUNCE_MS)) {
+    timers.add(id);
+    later(() => timers.delete(id), delay);
+  }
+  return id;
+});
+intercept(window, "clearTimeout", (_, __, [id]) => void (timers.delete(id), cancel(id)));
+intercept(window, "open", (_, __, args) => {
+  openedTab ||= isNewTab(args[1] || "_blank");
+  return Reflect.apply(openWindow, window, args);
+});
+
+const isNewTab = (target) => Boolean(target) && !/^_(self|top|parent)$/.test(target) && !window[target];
+
+for (const type of ["click", "submit"]) {
+  const note = (event) => {
+    const source = event.composedPath().find((node) => node.matches?.(type === "click" ? "a[href]" : "form"));
+    const target = source && (source.getAttribute("target") ?? document.querySelector("base")?.target);
+    if (isNewTab(target)) later(() => (openedTab ||= !event.defaultPrevented));
+  };
+  addEventListener(type, note, true);
+}
+addEventListener("beforeunload", () => (leaving = true));
+
+const observer = new MutationObserver((records) => {
+  for (const { target } of records) {
+    if (phase === "idle") restless.add(target);
+    else if (!restless.has(target)) changes++;
+  }
+  onChange?.();
+});
+const observe = (root) =>
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+observe(document);
+
+// A frame that is off screen gets no animation frames.
+const frame = () => new Promise((resolve) => (nextFrame(resolve), later(resolve, 50)));
+
+const animating = () =>
+  document.getAnimations().some((animation) => {
+    const timing = animation.effect?.getComputedTiming();
+    const moves = !/color|shadow|outline|background|decoration/.test(animation.transitionProperty ?? "");
+    return moves && animation.playState === "running" && timing?.endTime <= SETTLE_MS;
+  });
+
+function beginAction() {
+  phase = "acting";
+  leaving = openedTab = false;
+  timers.clear();
+}
+
+/** Resolves after one whole frame with no change, timer, animation or navigation pending. */
+async function settle() {
+  const parsed = now() + PARSE_MS;
+  while (document.readyState === "loading" && now() < parsed) await frame();
+  const limit = now() + SETTLE_MS;
+  if (phase === "idle") phase = "reacting";
+  await frame();
+  phase = "reacting";
+  let seen;
+  do {
+    seen = changes;
+    await frame();
+  } while ((seen !== changes || timers.size || leaving || animating()) && !openedTab && now() < limit);
+  const outcome = openedTab ? "new tab" : "quiet";
+  phase = "idle";
+  leaving = openedTab = false;
+  restless = new WeakSet();
+  return outcome;
+}
+
+/** Resolves at the next change. The limit lets the caller notice changes in other frames. */
+const nextChange = () => new Promise((resolve) => ((onChange = resolve), later(resolve, 250)));

@@ -1,0 +1,200 @@
+"""The one policy for both surfaces: look, choose, act, look again."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from attrs import Factory, define, field
+
+from .clock import Clock
+from .jev import Jev
+from .journal import Action, Journal, effect_of
+from .masking import Masker
+from .moves import offer
+from .plans import PlannedStep
+from .questions import compose
+from .task import Task
+from .view import Move, RunError, StaleTargetError, Surface, View
+
+# How long, in seconds, to keep looking for something that has not shown yet.
+CONTROLS_PATIENCE = 3.0
+EFFECT_PATIENCE = 1.0
+WAIT_PATIENCE = 5.0
+
+_MAX_FRUITLESS = 2
+_MAX_REVISITS = 4
+
+
+class Completion(NamedTuple):
+    source: str
+    verified: bool = False
+
+
+@define
+class Loop:
+    task: Task
+    surface: Surface
+    jev: Jev
+    clock: Clock
+    journal: Journal
+    mask: Masker
+    plan: deque[PlannedStep] = Factory(deque)
+
+    _view: View = field(init=False, factory=View)
+    _spent: dict[int, set[object]] = field(init=False, factory=lambda: defaultdict(set))
+    """For each view seen, the moves that did nothing there."""
+    _fruitless: int = field(init=False, default=0)
+    _revisits: int = field(init=False, default=0)
+    _was_unmet: bool = field(init=False, default=False)
+
+    def run(self) -> Completion:
+        """Drive until the goal may be met. Any other end is a `RunError`."""
+        try:
+            self._look()
+            for step in range(1, self.task.max_steps + 1):
+                if completion := self._step(step):
+                    return completion
+            raise RunError("step_limit", "max_steps_reached")
+        except RunError as error:
+            undecided = error.status == "abstained" or error.phase in {"operation_selection", "step_limit"}
+            if undecided and self._condition_came_true():
+                return Completion("local_predicate")
+            raise
+
+    def _step(self, step: int) -> Completion | None:
+        started = self.clock.elapsed_ms - self.journal.jev_ms
+        moves = self._moves()
+        replayed = self._replay(moves)
+        move = replayed or self._decide(moves)
+        self.journal.plan.append(PlannedStep.of(self._view, move))
+        if move.operation == "DONE":
+            return self._finish("plan_cache" if replayed else "provider_decision")
+        if move.operation == "BLOCKED":
+            raise self._stall() if self._fruitless else _blocked(self.task, self.journal)
+        if not replayed and self._condition_came_true():
+            return Completion("local_predicate")
+        label = self.mask(move.control.name if move.control else move.argument)
+        action = Action(step, move.operation, label)
+        self._perform(move, action)
+        action.own_ms = self.clock.elapsed_ms - self.journal.jev_ms - started
+        return None
+
+    def _moves(self) -> list[Move]:
+        self._look_until(lambda: bool(self._view.controls or self.journal.condition_met), CONTROLS_PATIENCE)
+        moves = offer(self.task, self._view, self.surface, self._spent[self._view.signature])
+        # With no table the only question left is whether the work is done, and only once there is evidence.
+        if not (moves or self.journal.condition_met):
+            if self._fruitless:
+                raise self._stall()
+            if not (self.journal.actions and self._view.text):
+                raise RunError("capture", "no_usable_controls", "blocked")
+        if self._view.may_change and Move("WAIT").identity not in self._spent[self._view.signature]:
+            moves.append(Move("WAIT"))
+        return [*moves, *[Move("DONE")] * self._acted_enough(), Move("BLOCKED")]
+
+    def _replay(self, moves: Sequence[Move]) -> Move | None:
+        move = self.plan.popleft().match(self._view, moves) if self.plan else None
+        if move:
+            self.journal.plan_hits += 1
+        else:
+            self.plan.clear()
+        return move
+
+    def _decide(self, moves: Sequence[Move]) -> Move:
+        request = compose(self.task, self._view, moves, self.journal.recent_steps(), self.mask, self.jev.redact)
+        return self.jev.choose(request, self.surface.confidence)
+
+    def _perform(self, move: Move, action: Action) -> None:
+        before = self._view
+        value = dict(self.task.inputs).get(move.argument, "")
+        self.journal.actions.append(action)  # first, so that a crash or an interrupt cannot lose it
+        if move.operation == "WAIT":
+            self._look_until(lambda: self._view.signature != before.signature, WAIT_PATIENCE)
+        elif self._dispatch(move, value):
+            self._look()
+            self._look_until(lambda: _has_reacted(before, self._view), EFFECT_PATIENCE)
+        else:
+            self.journal.actions.pop()
+            self.journal.plan.pop()
+            self.plan.clear()
+            self._count_fruitless(before, move, RunError("stale_target", "stale_target"))
+            return
+        action.effect_status = effect_of(move, value, before, self._view)
+        if not action.effect_observed:
+            self.journal.plan.pop()
+            self._count_fruitless(before, move, self._stall())
+            return
+        self._fruitless = 0
+        self._revisits = self._revisits + 1 if self._view.signature in self._spent else 0
+        if self._revisits >= _MAX_REVISITS and self._acted_enough():
+            raise RunError("no_progress", "revisited_state")
+
+    def _dispatch(self, move: Move, value: str) -> bool:
+        """Act, and if the target was only redrawn, act on its double without asking again."""
+        planned = PlannedStep.of(self._view, move)
+        target: Move | None = move
+        for _ in range(2):
+            if target is None:
+                break
+            try:
+                self.surface.act(target, value)
+            except StaleTargetError:
+                self._look()
+                target = planned.match(self._view, offer(self.task, self._view, self.surface))
+            else:
+                return True
+        return False
+
+    def _count_fruitless(self, view: View, move: Move, stall: RunError) -> None:
+        """Take the move off that view's table, so that Jev is never asked the same thing twice."""
+        self._spent[view.signature].add(move.identity)
+        self._fruitless += 1
+        if self._fruitless >= _MAX_FRUITLESS and self._acted_enough():
+            raise stall
+
+    def _finish(self, source: str) -> Completion:
+        if self.task.condition:
+            self._look()
+            self._look_until(lambda: bool(self.journal.condition_met), EFFECT_PATIENCE)
+        return Completion(source, verified=bool(self.journal.condition_met))
+
+    def _look(self) -> None:
+        self.clock.check()
+        self._view = self.journal.view = self.surface.look()
+        if self.task.condition:
+            self.journal.condition_met = self.task.condition.holds(self._view)
+            self._was_unmet |= not self.journal.condition_met
+
+    def _look_until(self, ready: Callable[[], bool], patience: float) -> None:
+        give_up = time.monotonic() + patience
+        while not ready() and self._view.may_change and time.monotonic() < give_up:
+            self.surface.wait()
+            self._look()
+
+    def _acted_enough(self) -> bool:
+        return sum(action.operation != "WAIT" for action in self.journal.actions) >= self.task.min_actions
+
+    def _condition_came_true(self) -> bool:
+        """One that held from the start shows nothing about the work."""
+        return bool(self.journal.condition_met) and self._was_unmet and self._acted_enough()
+
+    @staticmethod
+    def _stall() -> RunError:
+        return RunError("no_progress", "no_observed_effect")
+
+
+def _has_reacted(before: View, after: View) -> bool:
+    """Something changed, and not merely a menu that says it is open while it has nothing to show."""
+    opened = [sum("expanded" in row.state for row in view.controls) for view in (before, after)]
+    if opened[1] > opened[0] and len(after.controls) <= len(before.controls) and after.text == before.text:
+        return False
+    return after.signature != before.signature
+
+
+def _blocked(task: Task, journal: Journal) -> RunError:
+    if task.inputs and not any(action.operation == "TYPE_TEXT" for action in journal.actions):
+        return RunError("text_input_resolution", "text_inputs_unused", "blocked")
+    return RunError("operation_selection", "no_way_forward", "blocked")
