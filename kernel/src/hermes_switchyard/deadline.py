@@ -42,6 +42,7 @@ class _Workers:
 
     def submit(self, function: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
+        future.set_running_or_notify_cancel()  # a job cannot be called off, so `cancel` must not kill its worker
         context = contextvars.copy_context()  # Hermes keeps the serving profile's home and keys there
 
         def job() -> None:
