@@ -50,6 +50,12 @@ def test_a_failing_or_unsure_jev_leaves_search_order(host, jev, fault, args, rea
     assert (result["selected_session_id"], result["match_message_id"]) == ("lunch", 1)
 
 
+def test_cards_too_large_to_send_stay_in_search_order(host, jev):
+    cards = [{"session_id": letter * 50_000} for letter in "ab"]
+    assert host.call_tool(TOOL, {**CALL, "candidates": cards})["fail_open_reason"] == "request_too_large"
+    assert not jev.requests
+
+
 @pytest.mark.parametrize(("cards", "status"), [([], "empty"), (CARDS[:1] * 2, "selected")])
 def test_with_nothing_to_compare_nothing_is_sent(host, jev, cards, status):
     assert host.call_tool(TOOL, {**CALL, "candidates": cards})["status"] == status

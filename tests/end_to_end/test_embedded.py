@@ -9,6 +9,7 @@ from hermes_switchyard.testing import Hermes, Use
 ENGINE = """
 from concurrent.futures import ThreadPoolExecutor
 from hermes_constants import reset_hermes_home_override, set_hermes_home_override
+from hermes_switchyard.profile import Profiles
 
 home, report, steps = json.load(sys.stdin)
 noise = []
@@ -26,13 +27,11 @@ def run(step):
     finally:
         reset_hermes_home_override(token)
 
-from hermes_switchyard import cli
-with open(os.devnull, "w") as sys.stdout:  # waits for the models, as an engine that has been up a while has them
-    token = set_hermes_home_override(home)
-    cli.main(["try", "hello"])
-    reset_hermes_home_override(token)
 with open(report + ".printed", "w") as sys.stdout:
     sys.stderr = sys.stdout
+    token = set_hermes_home_override(home)
+    assert Profiles().serving().kit("workflows").await_warm_up(100)  # as in an engine that has been up a while
+    reset_hermes_home_override(token)
     with ThreadPoolExecutor(3) as pool:
         replies = list(pool.map(run, steps))
 sys.stdout = sys.stderr = sys.__stderr__

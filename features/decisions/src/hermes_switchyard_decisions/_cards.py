@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from hermes_switchyard import Excerpt, text_of
 from hermes_switchyard.ranking import BM25
@@ -50,9 +50,12 @@ class Card:
     @classmethod
     def with_messages(cls, hit: Mapping[str, Any]) -> Card:
         nearby = (message for part in ("bookend_start", "messages") for message in hit.get(part) or ())
-        card = cls.of(hit)
         messages = tuple(text_of(message.get("content")) for message in nearby if message.get("role") != "tool")
-        return cls(card.session_id, card.title, card.snippet, card.anchors, messages)
+        return evolve(cls.of(hit), messages=messages)
+
+    @property
+    def first_match(self) -> str | int | None:
+        return next(iter(self.anchors), None)
 
     def sendable(self, limit: int) -> Excerpt:
         return without_contacts(f"{self.title}: {self.snippet}" if self.title else self.snippet, limit)

@@ -52,9 +52,9 @@ def jev_session_search_rerank(kit: Kit[Settings], call: ToolCall) -> Result:
         order = _by_jev(asking, query, cards, thresholds, int(option("max_card_chars")))
 
     best, status = order.cards[0], "selected" if order.selected else "fail_open"
-    message = next(iter(best.anchors), None)
+    message = best.first_match
     if order.selected and call.args.get("pick_match_message", True):
-        message = _best_message(None if objection else asking, query, best) or message
+        message = _best_message(None if objection else asking, query, best)
     fields = {
         "status": status,
         "selected_session_id": best.session_id,
@@ -102,6 +102,8 @@ def _by_jev(asking: Asking, query: str, cards: Sequence[Card], thresholds: Mappi
     question = Choice("Which past session is `query` looking for?", options)
     try:
         answer = asking.ask(_state(query), {"session": question}).choice("session")
+    except ToolError:
+        return Order(cards, "request_too_large", selected=False)
     except JevError as error:
         return Order(cards, error.reason if error.reason in _FAULTS else "provider_failed", selected=False)
     scores = {"confidence": answer.confidence, "winning_probability": answer.probability, "thresholds": thresholds}
@@ -116,15 +118,15 @@ def _by_jev(asking: Asking, query: str, cards: Sequence[Card], thresholds: Mappi
 def _best_message(asking: Asking | None, query: str, card: Card) -> str | int | None:
     previews = {message: preview for message, preview in card.anchors.items() if preview}
     if len(previews) < 2:
-        return None
+        return card.first_match
     if asking is None:
-        return next(iter(best_matches(query, previews)), None)
+        return next(iter(best_matches(query, previews)), card.first_match)
     ids = {str(message): message for message in previews}
     options = {name: without_contacts(previews[message], PREVIEW_CHARS) for name, message in ids.items()}
     with suppress(JevError):  # the session is the answer; its first match will do
         reply = asking.ask(_state(query), {"message": Choice("Which message best matches `query`?", options)})
         return ids[reply.choice("message").choice]
-    return None
+    return card.first_match
 
 
 def _state(query: str) -> dict[str, object]:
@@ -132,5 +134,9 @@ def _state(query: str) -> dict[str, object]:
 
 
 def _shown(card: Card) -> dict[str, Any]:
-    message = next(iter(card.anchors), None)
-    return {"session_id": card.session_id, "title": card.title, "snippet": card.snippet, "match_message_id": message}
+    return {
+        "session_id": card.session_id,
+        "title": card.title,
+        "snippet": card.snippet,
+        "match_message_id": card.first_match,
+    }

@@ -9,13 +9,14 @@ from concurrent.futures import Future
 from importlib.util import find_spec
 from typing import Any
 
-from hermes_switchyard import Deadline, UsageError
+from hermes_switchyard import Deadline, Kit, UsageError
 
 from ._runner import RunError, Usage
 from ._workflow import Runtime
 
 _GRACE_SECONDS = 2.0
 _ROUTE_SECONDS = 60
+_WARM_UP_SECONDS = 10
 # Hermes ends these turns with an apology in place of an answer, and does not call them failed.
 _NO_ANSWER = ("empty_response", "guardrail_halt", "local_processing_error", "error_near_max", "all_retries")
 
@@ -37,8 +38,9 @@ def toolsets() -> list[str]:
 class Sessions:
     """Opens the sessions of one run. `hide` is given each key before anything can log it."""
 
-    def __init__(self, config: Mapping[str, Any], hide: Callable[[str], None]) -> None:
-        self._config, self._hide = config, hide
+    def __init__(self, kit: Kit[None], hide: Callable[[str], None]) -> None:
+        self._kit, self._config, self._hide = kit, kit.host_config, hide
+        self._first = True
         self._routes: dict[str, tuple[Deadline, dict[str, Any]]] = {}
 
     def open(self, runtime: Runtime) -> Session:
@@ -52,6 +54,10 @@ class Sessions:
         except Exception as error:
             raise RunError("hermes_failed", f"Hermes could not start: {error}", model) from None
         notes = [f"toolset `{name}` has no usable tools: see `hermes tools`" for name in _empty(runtime, agent)]
+        # In a chat, models load while the user types. Here the first step would be decided without them.
+        if self._first and not self._kit.await_warm_up(_WARM_UP_SECONDS):
+            notes.append("Switchyard decides nothing until it is enabled: run `switchyard setup`")
+        self._first = False
         return Session(agent, model, notes)
 
     def _route(self, runtime: Runtime, model: str) -> dict[str, Any]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
-_SHORTEST = 8  # placeholders such as "none" are not keys, and hiding them would garble ordinary text
+# Local servers take placeholders such as "none" and "lm-studio". Hiding those would garble ordinary text.
+_SHORTEST = 8
+_SHORTEST_WITHOUT_DIGITS = 12
 
 
 class Secrets:
@@ -15,7 +17,7 @@ class Secrets:
         self._keys: frozenset[str] = frozenset()
 
     def add(self, key: str) -> None:
-        if len(key) >= _SHORTEST:
+        if len(key) >= (_SHORTEST if any(map(str.isdigit, key)) else _SHORTEST_WITHOUT_DIGITS):
             self._keys |= {key}
 
     def hide(self, text: str) -> str:
@@ -29,8 +31,9 @@ class Secrets:
 
         def create_without_keys(*args: Any, **kwargs: Any) -> logging.LogRecord:
             record = create(*args, **kwargs)
-            if (message := self.hide(record.getMessage())) != record.getMessage():
-                record.msg, record.args = message, ()
+            with suppress(Exception):  # a malformed call is for logging to report, as it would have
+                if (message := self.hide(record.getMessage())) != record.getMessage():
+                    record.msg, record.args = message, ()
             if record.exc_info:
                 record.exc_text = self.hide(logging.Formatter().formatException(record.exc_info))
             return record
