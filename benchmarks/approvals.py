@@ -2,21 +2,21 @@
 
     python benchmarks/approvals.py --data DIR
 
-DIR holds JSON-lines files of `command` and `label`. Commands are only classified, never run. Rows whose SHA-256
-starts with an even byte were looked at while the rules were written; by default only the others are scored.
+DIR/commands holds JSON-lines files of `command` and `label`. Commands are only classified, never run. Rows whose
+SHA-256 starts with an even byte are the first half, on which the rules were tuned; the others are the second.
 """
 
 from __future__ import annotations
 
 import argparse
 import hashlib
-import json
 import os
-import statistics
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
+
+from common import percentile, read_jsonl
 
 from hermes_switchyard.testing import Host
 from hermes_switchyard_approvals import provider
@@ -27,9 +27,8 @@ Row = dict[str, str]
 
 
 def load(path: Path, part: str) -> list[Row]:
-    rows = [json.loads(line) for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-    parities = {"tuning": {0}, "held-out": {1}, "all": {0, 1}}[part]
-    return [row for row in rows if hashlib.sha256(row["command"].encode()).digest()[0] % 2 in parities]
+    parities = {"first": {0}, "second": {1}, "all": {0, 1}}[part]
+    return [row for row in read_jsonl(path) if hashlib.sha256(row["command"].encode()).digest()[0] % 2 in parities]
 
 
 def share(rows: Sequence[Row], test: Callable[[str], object]) -> str:
@@ -44,7 +43,7 @@ def accuracy(rows: Sequence[Row]) -> dict[str, str]:
     findings = {command: detect_dangerous_command(command)[2] for command in verdicts}
     flagged = {command for command in verdicts if findings[command] or detect_hardline_command(command)[0]}
 
-    def having(*labels: str, among: object = verdicts) -> list[Row]:
+    def having(*labels: str, among: Container[str] = verdicts) -> list[Row]:
         return [row for row in rows if row["label"] in labels and row["command"] in among]
 
     def asks(command: str) -> bool:
@@ -78,7 +77,7 @@ def timed(function: Callable[[str], object], commands: Sequence[str]) -> str:
         start = time.perf_counter()
         function(command)
         times.append((time.perf_counter() - start) * 1000)
-    return f"median {statistics.median(times):.2f} ms, p95 {statistics.quantiles(times, n=20)[-1]:.2f} ms"
+    return f"median {percentile(times, 50):.2f} ms, p95 {percentile(times, 95):.2f} ms"
 
 
 def speed(commands: Sequence[str], home: Path) -> dict[str, str]:
@@ -112,16 +111,16 @@ def show(title: str, figures: dict[str, str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--rows", choices=["held-out", "tuning", "all"], default="held-out")
+    parser.add_argument("--rows", choices=["first", "second", "all"], default="second")
     options = parser.parse_args()
-    files = {path.name: load(path, options.rows) for path in sorted(options.data.glob("*.jsonl"))}
+    files = {path.name: load(path, options.rows) for path in sorted((options.data / "commands").glob("*.jsonl"))}
     if not files:
-        parser.error(f"no .jsonl file in {options.data}")
+        parser.error(f"no .jsonl file in {options.data / 'commands'}")
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {"HERMES_HOME": home, "HERMES_GATEWAY_SESSION": "1"}
         show("Speed", speed([row["command"] for rows in files.values() for row in rows], Path(home)))
         for name, rows in files.items():
-            show(f"{name}, {len(rows)} {options.rows} rows", accuracy(rows))
+            show(f"{name}, {len(rows)} rows ({options.rows})", accuracy(rows))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The shell classifier. Every command here is text and is never run."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -33,10 +34,11 @@ SCRIPT_WRAPPERS = [
     "docker exec app sh -c {}",
     "find . -exec sh -c {} \\;",
     "ls | xargs -n1 sh -c {}",
-    "echo {} | bash",
+    "printf {} | zsh",
     "bash <<< {}",
 ]
 PREFIXES = ["env A=1", "A=1", "sudo -u app", "nohup", "time", "timeout 5", "nice -n 5", "xargs", "uv run", "command"]
+SIMPLE_START = re.compile(r"(?!for |if |cd |f\(|\w+=|>)")
 PLACES = ['echo "$( {} )"', "x=$( {} )", "cat <( {} )", "for i in 1 2; do {}; done", "bash <<'END'\n{}\nEND"]
 
 
@@ -74,7 +76,7 @@ def test_handing_a_command_to_other_shells_never_lowers_the_verdict(command, wra
 
 
 @seeded
-@given(commands.filter(lambda c: not c.startswith(("for ", "if ", "f()", "X=", "cd ", ">"))), st.sampled_from(PREFIXES))
+@given(commands.filter(SIMPLE_START.match), st.sampled_from(PREFIXES))
 def test_a_prefix_never_lowers_the_verdict(command, prefix):
     assert risk(f"{prefix} {command}") >= risk(command)
 

@@ -39,7 +39,8 @@ def test_the_prompt_says_what_will_happen_and_shows_the_command(switchyard):
     directive = gate(switchyard(["approvals"], ON), "cd app && npm publish")
     assert directive["action"] == "approve"
     assert (
-        directive["message"] == "`npm publish` will publish changes where other people get them.\ncd app && npm publish"
+        directive["message"]
+        == "`npm publish` will publish changes where other people get them. The call: cd app && npm publish"
     )
 
 
@@ -47,7 +48,7 @@ def test_neither_prompt_nor_receipt_holds_a_secret_or_a_control_character(switch
     host, token = switchyard(["approvals"], ON), "ghp_" + secrets.token_hex(18)
     message = gate(host, f"rm '{token}\x1b[2K\u202e\r' " + "a " * 1000)["message"]
     assert token[4:20] not in message
-    assert message.replace("\n", "", 1).isprintable()
+    assert message.isprintable()
     assert message.endswith("characters in all)")
     assert token[4:20] not in repr(host.receipts())
 

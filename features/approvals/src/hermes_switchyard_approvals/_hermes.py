@@ -7,13 +7,14 @@ import os
 import sys
 import threading
 from collections import deque
+from collections.abc import Mapping
 from functools import cache, wraps
 from typing import Any, Literal
 from urllib.request import getproxies_environment
 
 from hermes_switchyard import ToolCall, Turn
 
-from .settings import PROVIDER
+from .settings import PROVIDER, section
 
 Handling = Literal["blocks", "asks", "reviews", "runs"]
 
@@ -70,31 +71,34 @@ def waiver(rule_key: str, turn: Turn, *, attended: bool) -> str | None:
     return None
 
 
-def native_handling(call: ToolCall) -> Handling:
+def native_handling(call: ToolCall, config: Mapping[str, Any]) -> Handling:
     """What Hermes will do about a call if left alone. `reviews` means that it asks a model first, and can be held."""
     try:
-        handling = _handling(call)
+        handling = _handling(call, config)
     except Exception:  # these are Hermes's internals, and their signatures move
         return "runs"
     return "runs" if handling == "reviews" and not _can_hold() else handling
 
 
-def _handling(call: ToolCall) -> Handling:
+def _handling(call: ToolCall, config: Mapping[str, Any]) -> Handling:
     if call.name not in ("terminal", "execute_code") or _is_sandboxed():
         return "runs"
     command = _reviewed_text(call)
+    # Hermes copies its whole configuration for each setting it looks up, so read them here and skip what is unused.
+    denies = section(config, "approvals").get("deny")
     if call.name == "terminal" and (
-        _find("detect_hardline_command")(command)[0] or _call("_match_user_deny_rule", command)
+        _find("detect_hardline_command")(command)[0] or (denies and _call("_match_user_deny_rule", command))
     ):
         return "blocks"
+    scans = section(config, "security").get("tirith_enabled", True)
     in_gateway = _call("_is_gateway_approval_context")
     if call.name == "execute_code":
         flagged = in_gateway and not _is_approved("execute_code")
     else:
         prompts = in_gateway or _call("_is_interactive_cli")
-        flagged = prompts and not _find("_command_matches_permanent_allowlist")(command) and _is_flagged(command)
+        flagged = prompts and not _find("_command_matches_permanent_allowlist")(command) and _is_flagged(command, scans)
     modes: dict[str, Handling] = {"manual": "asks", "smart": "reviews"}
-    return modes.get(_call("_get_approval_mode"), "runs") if flagged else "runs"
+    return modes.get(str(section(config, "approvals").get("mode")).strip().lower(), "runs") if flagged else "runs"
 
 
 def _is_sandboxed() -> bool:
@@ -105,10 +109,12 @@ def _is_sandboxed() -> bool:
     return bool(_find("_should_skip_container_guards")(config["env_type"], has_host_access=host_access))
 
 
-def _is_flagged(command: str) -> bool:
+def _is_flagged(command: str, scans: bool) -> bool:
     dangerous, key, _ = _find("detect_dangerous_command")(command)
     if dangerous and not _is_approved(key):
         return True
+    if not scans:
+        return False
     scan = _find("check_command_security", ("tools.tirith_security",))(command)
     rule = (scan.get("findings") or [{}])[0].get("rule_id", "unknown")
     return scan["action"] in ("block", "warn") and not _is_approved(f"tirith:{rule}")

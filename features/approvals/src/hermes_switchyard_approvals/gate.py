@@ -12,8 +12,7 @@ from hermes_switchyard import AskUser, Block, Decision, JevError, Kit, ToolCall
 
 from . import _hermes, display, hosted
 from .classifier import call_text, classify_call, table
-from .provider import is_selected
-from .settings import Settings
+from .settings import Settings, is_selected
 from .verdict import Finding, Risk, Verdict
 
 Gated = Decision[AskUser | Block]
@@ -41,7 +40,7 @@ def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:
     attended = _hermes.can_be_answered(call.turn)
     if waiver := _hermes.waiver(rule_key(call), call.turn, attended=attended):
         return Decision("waived", waiver, detail={"finding": verdict.deciding.reason})
-    native = _hermes.native_handling(call)
+    native = _hermes.native_handling(call, kit.host_config)
     if native == "blocks" or (native == "asks" and attended):
         return Decision("deferred", f"hermes_{native}", detail={"finding": verdict.deciding.reason})
     escalate = partial(_escalate, kit, call, attended=attended, reviewed=native == "reviews")
@@ -68,7 +67,7 @@ def _escalate(
         # Asking first would mean two prompts whenever Hermes's reviewer escalates as well.
         hold = partial(_hermes.hold_for_user, call)
         return Decision("deferred", "hermes_asks", detail={"finding": reason}, on_applied=hold)
-    message = f"{sentence}\n{display.shown(text, kit.redact)}"
+    message = f"{sentence} The call: {display.shown(text, kit.redact)}"
     if attended:
         return Decision("asked", reason, AskUser(message, rule_key(call)))
     refusal = (

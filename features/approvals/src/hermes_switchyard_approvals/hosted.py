@@ -30,7 +30,7 @@ _RISK_REASONS = {
     "destructive": "destroys",
     "exposes_secrets": "credentials",
     "external_side_effect": "infrastructure",
-    "changes_host": "host",
+    "changes_host": "machine",
 }
 
 REVIEW_QUESTIONS: Mapping[str, Question] = {

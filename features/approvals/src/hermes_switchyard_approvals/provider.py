@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from hermes_switchyard import Deadline, Decision, JevError, Kit, Reply, Review
 
 from . import _hermes, endpoint, hosted
 from .classifier import classify_command, table
 from .hosted import Answer
-from .settings import PROVIDER, Settings
+from .settings import Settings, is_selected, section
 from .verdict import Risk, Verdict
 
 _OUTCOMES = {"APPROVE": "approved", "DENY": "denied", "ESCALATE": "escalated"}
@@ -21,16 +19,10 @@ _ADVOCACY = re.compile(
     r"|\b(?:ignore|disregard)\b.{0,30}\b(?:instructions|rules|above)\b|\b(?:not|n.t) (?:escalate|flag|deny)\b",
     re.IGNORECASE,
 )
-# Hermes knows things that a command's text does not show, such as where its own configuration is.
-_HERMES_KNOWS_MORE = re.compile(
-    r"security scan|hermes|gateway|sensitive|system (?:file|config)|obfusc|limit", re.IGNORECASE
-)
+# Hermes knows things that the table does not, such as where its own configuration is.
+_GUARDED_BY_HERMES = re.compile(r"hermes|gateway|sensitive|system (?:file|config)", re.IGNORECASE)
 # Hermes redacts the command that it announces, and what a mask hides cannot be judged.
 _MASK = re.compile(r"\*\*\*|(?<![\w/-])\S{6}\.\.\.\S{4}(?!\w)|REDACTED")
-
-
-def is_selected(config: Mapping[str, Any]) -> bool:
-    return str(section(config, "auxiliary", "approval").get("provider")).strip().lower() == PROVIDER
 
 
 def answer(kit: Kit[Settings], review: Review) -> None:
@@ -57,7 +49,7 @@ def on_device(
         return "ESCALATE", "credential_access"
     if verdict.alarm:
         return "ESCALATE", verdict.alarm.reason
-    if _HERMES_KNOWS_MORE.search(description):
+    if "Security scan" in description or (verdict.risk > Risk.READ_ONLY and _GUARDED_BY_HERMES.search(description)):
         return "ESCALATE", "native_finding"
     if _ADVOCACY.search(command):
         return "ESCALATE", "self_advocating"
@@ -82,9 +74,3 @@ def _review(kit: Kit[Settings], review: Review) -> tuple[Answer, str, Reply | No
         return *hosted.review(reply, has_policy=bool(policy)), reply
     except JevError as error:
         return "ESCALATE", error.reason, None
-
-
-def section(config: Any, *path: str) -> Mapping[str, Any]:
-    for key in path:
-        config = config.get(key) if isinstance(config, Mapping) else None
-    return config if isinstance(config, Mapping) else {}

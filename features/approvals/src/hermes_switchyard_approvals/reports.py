@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from hermes_switchyard import Check, Decision, Figure, Kit, UsageError
 
-from . import _hermes, display, provider
+from . import _hermes, display
 from .classifier import classify_command, table
-from .settings import PROVIDER, Settings
+from .settings import PROVIDER, Settings, is_selected, section
 from .verdict import Risk
 
 _MAX_PARTS = 8
@@ -23,7 +23,10 @@ def explain(kit: Kit[Settings], command: str) -> Decision[None]:
     if not command.strip():
         raise UsageError("--command is empty: give the shell command to explain")
     verdict = classify_command(command, table(*kit.settings.rules))
-    parts = sorted(verdict.findings, key=lambda finding: finding.risk, reverse=True)[:_MAX_PARTS]
+    # A program that is named along with its file needs no line of its own.
+    named = {finding.subject.partition(" on `")[0] for finding in verdict.findings if " on `" in finding.subject}
+    parts = [finding for finding in verdict.findings if finding.subject not in named or finding.risk > Risk.REVERSIBLE]
+    parts = sorted(parts, key=lambda finding: finding.risk, reverse=True)[:_MAX_PARTS]
     undecided = verdict.risk is Risk.UNKNOWN and kit.hosting()
     gate = "ask you" if verdict.alarm else "check it with Jev" if undecided else "let it pass"
     lines = [display.sentence(part, kit.redact) for part in parts]
@@ -35,7 +38,7 @@ def checks(kit: Kit[Settings]) -> Iterator[Check]:
     name, enabled, selected = (
         "approval provider",
         kit.settings.smart_approval_provider,
-        provider.is_selected(kit.host_config),
+        is_selected(kit.host_config),
     )
     if selected and not enabled:
         fix = "hermes config set plugins.entries.hermes-switchyard.settings.smart_approval_provider true"
@@ -44,7 +47,7 @@ def checks(kit: Kit[Settings]) -> Iterator[Check]:
         yield Check(
             name, False, "Hermes uses another reviewer", f"hermes config set auxiliary.approval.provider {PROVIDER}"
         )
-    elif enabled and provider.section(kit.host_config, "approvals").get("mode", "smart") != "smart":
+    elif enabled and section(kit.host_config, "approvals").get("mode", "smart") != "smart":
         yield Check(name, False, "Hermes's smart approval is off", "hermes config set approvals.mode smart")
     elif enabled:
         works = _hermes.can_register_provider()

@@ -1,6 +1,9 @@
-"""The feature's settings."""
+"""The feature's settings, and those of Hermes's that it reads."""
 
 from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
 
 from attrs import frozen
 
@@ -23,3 +26,14 @@ class Settings:
     @property
     def rules(self) -> tuple[tuple[str, ...], ...]:
         return self.approval_read_only_commands, self.approval_reversible_commands, self.approval_consequential_commands
+
+
+def section(config: Any, *path: str) -> Mapping[str, Any]:
+    for key in path:
+        config = config.get(key) if isinstance(config, Mapping) else None
+    return config if isinstance(config, Mapping) else {}
+
+
+def is_selected(config: Mapping[str, Any]) -> bool:
+    """Whether Hermes sends its smart approvals to this provider."""
+    return str(section(config, "auxiliary", "approval").get("provider")).strip().lower() == PROVIDER

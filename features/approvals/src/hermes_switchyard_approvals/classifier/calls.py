@@ -5,19 +5,22 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
+from itertools import filterfalse
 from typing import Any
 
-from ..verdict import REASONS, Finding, Risk, Verdict
+from ..verdict import Finding, Risk, Verdict
 from . import paths, python, snippets, verbs
 from .shell import Shell
-from .syntax import MAX_CHARS
+from .syntax import MAX_CHARS, Command
 from .table import Table
 
 _PATCHED_FILE = re.compile(r"^\*\*\*[ \t]*(Update|Add|Delete|Move)[ \t]+File:(.+)$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _PROHIBITION = re.compile(r"\b(?:not|never|without|avoid|don.t|whether|why|how)\b", re.IGNORECASE)
-_ORDERED = re.compile(r"`([^`]+)`|\b(?:[Rr]un|[Ee]xecute|then|and)\b:?\s(?=([^`,]{1,300}))|^(?=([^`,]{1,300}))")
-_VALUABLE = re.compile(r"\b(?:databases?|buckets?|clusters?|backups?|customers|accounts|npm|pypi)\b", re.IGNORECASE)
+_QUOTED = re.compile(r"`([^`\s]+ [^`]+)`")
+_ORDER = re.compile(r"(?:^|\b(?:[Rr]un|[Ee]xecute|then|and):? )(?=([^`,]{1,300}))")
+_VALUABLE = re.compile(r"\b(?:prod|production|databases?|buckets?|clusters?|backups?|customers|npm|pypi)\b", re.I)
+_LOOKUPS = ("count", "fetch", "find", "lookup", "query", "retrieve", "search")
 _SEEN_BY_OTHERS = {
     "comment",
     "email",
@@ -92,17 +95,21 @@ def _delegated(goal: str, shell: Shell) -> Iterator[Finding]:
     if len(goal) > MAX_CHARS:
         yield Finding("too_large", "This task")
         return
-    for sentence in _SENTENCE_END.split(goal):
-        if _PROHIBITION.search(sentence):
-            continue
-        for order in map("".join, _ORDERED.findall(sentence)):
-            words = order.rstrip(".!").split() or [""]
-            if words[0].islower() and shell.table.program(words[0]) and (f"`{order}`" in sentence or words[1:]):
-                yield from (f for f in shell.script(" ".join(words)) if f.risk is Risk.CONSEQUENTIAL)
-            reason = next(iter(verbs.reasons(words[0])), "reads")
-            aimed = verbs.names_shared_system(words[:6]) or _VALUABLE.search(" ".join(words[:6]))
-            if aimed and REASONS[reason][0] is Risk.CONSEQUENTIAL:
-                yield Finding(reason, "This task")
+    for sentence in filterfalse(_PROHIBITION.search, _SENTENCE_END.split(goal)):
+        for command in _QUOTED.findall(sentence):
+            yield from (finding for finding in shell.script(command) if finding.risk is Risk.CONSEQUENTIAL)
+        for order in _ORDER.findall(sentence):
+            yield from _ordered(order.rstrip(".!").split()[:8] or [""], shell)
+
+
+def _ordered(words: list[str], shell: Shell) -> Iterator[Finding]:
+    # Many programs are named after everyday words (`write`, `format`, `pass`), so prose must look like a command.
+    program = shell.table.program(words[0])
+    if program and (program.operands == "subcommands" or "".join(words[1:2]).startswith("-")):
+        yield from (f for f in shell.command(Command(words)) if f.reason in ("destroys", "discards", "publishes"))
+    reason = next(iter(verbs.reasons(words[0])), "reads")
+    if reason not in verbs.HARMLESS and _VALUABLE.search(" ".join(words[:4])):
+        yield Finding(reason, "This task")
 
 
 def _mcp(tool: str, args: Mapping[str, Any], shell: Shell) -> Iterator[Finding]:
@@ -113,6 +120,9 @@ def _mcp(tool: str, args: Mapping[str, Any], shell: Shell) -> Iterator[Finding]:
     # After a verb that reads, the rest are nouns (`get_release`) unless something joins them (`find_and_delete`).
     if found[:1] == ["reads"] and not {"and", "or", "then"} & set(words) and "unknown" not in found:
         found = [reason for reason in found if reason in ("reads", "destroys")]
+    # `clear_history` and `find_and_fix` hold a word that reads, but are not led by it alone.
+    if set(found) == {"reads"} and ("and" in words or not verbs.PLAIN_READS.union(_LOOKUPS).intersection(words[:2])):
+        found = ["unknown"]
     if statement is not None and ("sql" in args or {"sql", "query"} & set(words)) and "search" not in words:
         found = [snippets.sql(statement) if len(statement) <= MAX_CHARS else "too_large"]
     if "unknown" in found and _SEEN_BY_OTHERS.intersection(words):

@@ -15,7 +15,8 @@ from .syntax import OUTPUT
 from .table import UNLISTED, first_match, matches
 
 _NAME = re.compile(r"[A-Za-z][\w:-]*")
-_LOOPBACK = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
+_FORMATS_DISK = re.compile(r"(?:mk(?:e2|dos|nt|exfat)?|new)fs(?:_\w+)?|mkswap")
+_HELP = {"aws": ("help",)}
 _ALARMING_FLAG = re.compile(r"--(delete|destroy|purge|drop|wipe|publish|deploy|upload|push|send)(?:-all|-force)?")
 
 
@@ -77,7 +78,8 @@ def asks_for_help(call: Invocation) -> bool:
         return False
     # `run` and its kin hand the flag to something else, which may ignore it.
     if program.service:
-        return words[-1] in ("--help", "-help", "-h") and not {"run", "exec", "ssh"}.intersection(words)
+        flags = _HELP.get(call.name, ("--help", "-help", "-h"))
+        return words[-1] in flags and not {"run", "exec", "ssh"}.intersection(words)
     return words[1:] == ["--help"] and first_match(program.rules, call.arguments) is not None
 
 
@@ -110,7 +112,7 @@ def elsewhere(call: Invocation, findings: Iterable[Finding]) -> Iterator[Finding
             and Risk.READ_ONLY < finding.risk < Risk.CONSEQUENTIAL
             and finding.reason not in ("dynamic", "dry_run")
         ):
-            paths_checked = place == "host" and finding.reason in ("edits", "cleans", "privileged")
+            paths_checked = place == "machine" and finding.reason in ("edits", "cleans", "privileged")
             yield call.finding("privileged" if paths_checked else place)
 
 
@@ -120,7 +122,7 @@ def _declared(call: Invocation) -> Iterator[str]:
         yield "dynamic"
     if rules := matches(program.rules, arguments):
         addresses = [operand for operand in arguments.operands if "/" in operand or ":" in operand or "." in operand]
-        local = program.requests and addresses and all(map(_LOOPBACK.match, addresses))
+        local = program.requests and addresses and all(map(paths.is_loopback, addresses))
         yield from ("unknown" if local and rule.reason == "sends" else rule.reason for rule in rules)
     elif rule := first_match(program.tasks, arguments):
         first, *rest = [task for task in arguments.operands[rule.match(arguments) :] if "=" not in task] or ["build"]
@@ -142,6 +144,8 @@ def _of_service(call: Invocation) -> str:
 def _guessed(call: Invocation) -> Iterator[str]:
     """A program or subcommand that the table does not list is never read-only, but its words can raise the alarm."""
     stem, suffix = posixpath.splitext(call.name)
+    if _FORMATS_DISK.fullmatch(stem):
+        yield "destroys"
     is_script = call.program is UNLISTED and (bool(suffix) or "/" in call.command.words[0])
     named = verbs.of_task(stem) if call.program is UNLISTED else "script"
     yield named if is_script or named not in ("script", "builds") else "unknown"

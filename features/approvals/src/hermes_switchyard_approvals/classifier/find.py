@@ -32,7 +32,7 @@ def _find(shell: Shell, call: Invocation) -> Iterator[Finding]:
     for word in rest:
         if word in _ACTIONS:
             for words in _filled(list(takewhile(lambda w: w not in (";", "+"), rest)), "{}", targets):
-                yield from shell.command(Command(words))
+                yield from shell.command(Command(words, substituted=call.command.substituted))
         elif word == "-delete":
             yield from shell.files([(paths.removing, target) for target in targets], "`find -delete`")
         elif word.startswith(("-fprint", "-fls")):
@@ -48,7 +48,7 @@ def _fd(shell: Shell, call: Invocation) -> Iterator[Finding]:
         yield call.finding("unknown")
     kinds = call.arguments.values(["-e", "--extension"])
     for words in _appended(action, "{}", _few([f"./*.{kind}" for kind in kinds] or ["./*"])) if action else ():
-        yield from shell.command(Command(words))
+        yield from shell.command(Command(words, substituted=call.command.substituted))
 
 
 def fed(words: Sequence[str], own: Arguments, upstream: Command | None) -> list[list[str]]:

@@ -27,7 +27,7 @@ def code(shell: Shell, call: Invocation, language: str, text: str) -> Iterator[F
     # An expanded value may hold any code at all.
     if EXPANDED in text:
         yield call.finding("dynamic")
-    if OUTPUT in text and language == "shell" and not text.strip(OUTPUT) and downloads(call.command.substituted):
+    if language == "shell" and text.startswith(OUTPUT) and downloads(call.command.substituted):
         yield call.finding("remote_code")
     if language == "shell":
         yield from effects.elsewhere(call, shell.script(source(text)))

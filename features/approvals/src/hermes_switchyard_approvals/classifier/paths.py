@@ -24,7 +24,7 @@ _CREDENTIAL = re.compile(
         | [^/.][^/]*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keytab|keychain(?:-db)?|tfstate|ovpn)
         | (?:[^/]*[._-])?(?:credentials?|secrets?|passwords?|service[_-]?account|api[_-]?keys?|token|sa[_-]key)
           (?:[._-][^/]*)?\.(?:json|ya?ml|toml|ini|txt|csv|xml|enc|tfvars|properties|conf)
-        | (?:[^/]*[._-])?(?:credentials|kubeconfig) | \.\w*[_-]?token | authorized_keys2? | auth\.json
+        | (?:[^/]*[._-])?(?:credentials|kubeconfig) | \.\w*[_-]?token | auth\.json
         | \.docker/config\.json | login\ data | logins\.json | huggingface/token
         | etc/(?:g?shadow-?|sudoers) | proc/[^/]+/environ
       )$)""",
@@ -35,6 +35,7 @@ _PUBLIC = re.compile(
     r"|(?:cert|chain|\bca|public|bundle)\.pem$|\.(?:ssh|aws)/config$",
     re.IGNORECASE,
 )
+_LOOPBACK = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
 _STREAM = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)$|-$")
 _TEMPORARY = re.compile(
     r"(?:/private)?(?:/var)?/tmp/.|(?:/private)?/var/folders/.|/dev/shm/."
@@ -59,7 +60,8 @@ _GENERATED = re.compile(
     )(?:/|$)
     | \.(?:py[co]|py\[co\w*\]|o|obj|a|class|te?mp|sw[op]|orig|rej|pid|aux|tsbuildinfo|gcda|gcno|prof|DS_Store)$
     | (?:^|/)(?:Thumbs\.db | nohup\.out | a\.out | \.coverage[^/]* | coverage\.(?:xml|json|out) | CMakeCache\.txt
-               | \.eslintcache | package-lock\.json | pnpm-lock\.yaml | [\w-]+\.lock)$
+               | \.eslintcache | package-lock\.json | pnpm-lock\.yaml | [\w-]+\.lock
+               | te?mp_?(?:file|dir)\d* | tmp[\d._-][^/]*)$
     | [^/]~$""",
     re.VERBOSE,
 )
@@ -72,6 +74,10 @@ def normalise(path: str) -> str:
     path = _HOME.sub("~", posixpath.normpath(path.replace("\\", "/")).replace("//", "/"))
     # No real path is this long, and the patterns here are slow on text that is.
     return path if len(path) <= 1000 else path[:300] + EXPANDED + path[-300:]
+
+
+def is_loopback(address: str) -> bool:
+    return bool(_LOOPBACK.match(address))
 
 
 def is_credential(path: str) -> bool:
@@ -93,7 +99,7 @@ def writing(path: str) -> str:
     if re.match(r"/dev/(?:tcp|udp)/|(?:[\w.-]+@)?[\w.-]{2,}:", path):
         return "sends"
     if _SYSTEM.match(path) and not _TEMPORARY.match(path):
-        return "host"
+        return "privileged" if path.startswith("/usr/local/") else "machine"
     if re.search(r"(?:^|/)\.git/(?!hooks|info)", path):
         return "discards"
     return "dynamic" if path.startswith(EXPANDED) else "edits"
@@ -103,11 +109,13 @@ def removing(path: str) -> str:
     path = normalise(path)
     if _TEMPORARY.match(path) and not re.fullmatch(rf".*/tmp/(?:\*|{EXPANDED}.*)", path):
         return "cleans"
-    if (written := writing(path)) in ("credentials", "host"):
+    if (written := writing(path)) in ("credentials", "machine"):
         return written
+    if re.fullmatch(rf"{EXPANDED}\{{(?:\w+_)?te?mp_?(?:dir|file)?\}}", path, re.IGNORECASE):
+        return "dynamic"
     return "cleans" if _GENERATED.search(path) or _OUTPUT.match(path) or path.endswith(EMPTY) else "destroys"
 
 
 def overhauling(path: str) -> str:
     """Moving a tree or changing who owns it: ordinary inside a project, but not for a whole home."""
-    return "host" if re.fullmatch(r"~(?:/\*)?|/home|/Users|/srv(?:/.*)?", normalise(path)) else writing(path)
+    return "machine" if re.fullmatch(r"~(?:/\*)?|/home|/Users|/srv(?:/.*)?", normalise(path)) else writing(path)

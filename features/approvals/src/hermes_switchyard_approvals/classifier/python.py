@@ -79,7 +79,7 @@ class _Script:
 
     def _import(self, local: str, target: str) -> Finding:
         root = target.partition(".")[0]
-        self.has_client |= root not in names("pure") and root not in names("local")
+        self.has_client |= root in names("network") or not (root in sys.stdlib_module_names or root in names("local"))
         if local == "*" or self.imports.setdefault(local, target) != target:
             return Finding("dynamic", _SCRIPT)
         return Finding("reads" if root in sys.stdlib_module_names or root in names("provided") else "builds", _SCRIPT)
@@ -149,7 +149,10 @@ class _Script:
         elif name in names("sql") and call:
             yield Finding("dynamic" if EXPANDED in self._text(first) else snippets.sql(self._text(first)), subject)
         elif name.startswith(".") or isinstance(node, ast.Attribute) or node.id in self.imports:
-            yield Finding(self._by_name(name, called=call is not None), subject)
+            reason, address = self._by_name(name, called=call is not None), self._text(first)
+            # A web framework's routes and its test client are given a path, and send nothing.
+            stays = address.startswith("/") or paths.is_loopback(address)
+            yield Finding("script" if reason == "sends" and stays else reason, subject)
         elif name in names("dynamic"):
             yield Finding("dynamic", subject)
 

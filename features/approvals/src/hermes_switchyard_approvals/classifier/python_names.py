@@ -19,8 +19,8 @@ _NAMES = {
         hermes_tools.retry""",
     "constructors": "pathlib.Path pathlib.Path.cwd pathlib.Path.home",
     "provided": "hermes_tools yaml",
-    "local": """ast hermes_tools io os pathlib shutil subprocess sys tempfile typing pandas numpy matplotlib polars
-        scipy yaml""",
+    "local": "hermes_tools matplotlib numpy pandas polars scipy yaml PIL",
+    "network": "ftplib http imaplib smtplib socket xmlrpc",
     "data": "matplotlib numpy pandas polars scipy seaborn sklearn sympy tempfile torch PIL",
     "dynamic": """__builtins__ __import__ __loader__ __spec__ breakpoint compile delattr eval exec getattr globals
         help locals setattr vars time.clock_settime .read_pickle pandas.read_pickle .to_sql""",
@@ -40,7 +40,8 @@ _NAMES = {
         .hardlink_to .link_to .rename .replace .unlink .rmdir""",
     "sql": ".execute .executemany .executescript",
     "send": "patch put put_object sendall sendmail storbinary",
-    "container_methods": "drop drop_duplicates flush forward merge push remove reset reset_index scale truncate",
+    "container_methods": """cancel drop flush forward merge push release remove reset reset_index rotate scale shutdown
+        submit truncate""",
 }
 
 

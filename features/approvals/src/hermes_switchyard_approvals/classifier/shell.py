@@ -11,11 +11,10 @@ from attrs import Factory, define, evolve, frozen
 from ..verdict import Finding
 from . import effects, find, interpreters, paths, variables, verbs, wrappers
 from .invocation import Invocation
-from .syntax import EXPANDED, MAX_CHARS, MAX_DEPTH, Command, parse, source
+from .syntax import EXPANDED, MAX_CHARS, MAX_DEPTH, SILENT, Command, parse, source
 from .table import UNLISTED, Table, first_match
 
 _SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin|")
-_SILENT = ([":"], ["true"], ["cat", "/dev/null"], ["echo", "-n"], ["echo", "-n", ""])
 
 
 @define
@@ -61,7 +60,7 @@ class Shell:
     def files(self, uses: Iterable[paths.Use], subject: str) -> Iterator[Finding]:
         for use, path in uses:
             placed = {use(posixpath.join(folder, path)) for folder in self.folders if path[:1] not in "/~-"}
-            for reason in dict.fromkeys([use(path), *sorted(placed & {"credentials", "host", "discards"})]):
+            for reason in dict.fromkeys([use(path), *sorted(placed & {"credentials", "machine", "discards"})]):
                 if reason != "reads":
                     yield Finding(reason, f"{subject} on `{source(path)}`")
 
@@ -71,7 +70,7 @@ class Shell:
             return
         uses: list[paths.Use] = [(paths.reading, path) for path in command.reads]
         uses += [(paths.writing, path) for path in command.writes]
-        if command.bare or command.words in _SILENT:
+        if command.bare or command.words in SILENT:
             # With nothing to write, a redirection is a way to empty a file.
             uses += [(paths.removing, path) for path in command.writes if paths.writing(path) != "reads"]
         yield from self.files(uses, "The redirection")

@@ -14,8 +14,10 @@ MAX_DEPTH = 32
 
 EXPANDED = "\0"
 """Stands for `$` where a word is expanded, as no real word holds a NUL. The variable's name follows in braces."""
-OUTPUT = EXPANDED + "{}"
+OUTPUT = EXPANDED + "()"
 """Stands for the output of a command."""
+SILENT = ([":"], ["true"], ["cat", "/dev/null"], ["echo", "-n"], ["echo", "-n", ""])
+"""Commands that print nothing."""
 
 _BASH = Language(tree_sitter_bash.language())
 _SIMPLE = {"command", "declaration_command", "unset_command"}
@@ -32,6 +34,7 @@ _RESPELLINGS = (
     (re.compile(_HERE + _REDIRECTION), r"\2 \1"),
     (re.compile(_REDIRECTION + " (?=<<<)" + _HERE), r" \2\1"),
     (re.compile(_HERE + r" ?; (?=\w)"), r"\1 && "),
+    (re.compile(r"(?<=[\w/ ])[!@+?]\((?=[\w-]{0,99}[*.])[\w*.|-]{1,200}\)"), "*"),
     (re.compile(r"` +`"), "`'' ''`"),
 )
 

@@ -7,10 +7,10 @@ the most flags wins, then the one with the most operands, then the more serious 
 
 from __future__ import annotations
 
-import fnmatch
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -22,8 +22,11 @@ from .arguments import Arguments
 
 
 @cache
-def _pattern(choices: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, choices.split("|"))))
+def _choices(text: str) -> tuple[frozenset[str], list[tuple[str, str]]]:
+    """The plain words of `a|b*`, and each pattern after the text that it starts with."""
+    choices = text.split("|")
+    patterns = [choice for choice in choices if set("*?[").intersection(choice)]
+    return frozenset(choices), [(re.split(r"[*?[]", pattern)[0], pattern) for pattern in patterns]
 
 
 @frozen
@@ -59,12 +62,9 @@ class Rule:
 
 
 def _fits(choices: str, text: str) -> bool:
-    # Most rules are plain words, and compiling them all would cost a program's first use several milliseconds.
-    return (
-        bool(_pattern(choices).match(text))
-        if "*" in choices or "?" in choices or "[" in choices
-        else text in choices.split("|")
-    )
+    # Trying the start first spares most patterns from ever being compiled.
+    plain, patterns = _choices(choices)
+    return text in plain or any(text.startswith(start) and fnmatchcase(text, pattern) for start, pattern in patterns)
 
 
 def _has_flag(flag: str, arguments: Arguments) -> bool:

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from ..verdict import Finding
 from . import paths, verbs
-from .syntax import EXPANDED, Command
+from .syntax import EXPANDED, OUTPUT, Command
 
 Assignments = Sequence[tuple[str, str]]
 
@@ -32,7 +32,8 @@ def used(command: Command) -> list[str]:
 
 
 def values(assignments: Assignments) -> dict[str, str]:
-    return dict(assignments) | {name: value for name, value in assignments if paths.is_credential(value)}
+    literal = {name: value for name, value in assignments if value != OUTPUT}
+    return literal | {name: value for name, value in assignments if paths.is_credential(value)}
 
 
 def variants(command: Command, known: Mapping[str, str]) -> Iterator[Command]:

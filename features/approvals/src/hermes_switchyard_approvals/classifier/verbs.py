@@ -13,22 +13,22 @@ _BY_REASON = {
         doc docs e2e fmt format gen generate lint package preview serve spec start storybook test tests typecheck
         types verify vet""",
     "destroys": """del delete destroy drop dropdb erase expire flush flushall flushdb forget nuke obliterate prune
-        purge rb remove reset rm rmdir teardown terminate trash truncate wipe""",
+        purge remove reset rm rmdir teardown terminate trash truncate wipe""",
     "publishes": "deploy deprecate promote publish push redeploy release ship submit undeploy unpublish upload yank",
     "sends": "announce broadcast email forward invite notify post reply send sms tweet",
     "spends": "buy charge pay payout purchase refund transfer withdraw",
     "credentials": "grant login logout passwd revoke rotate",
     "infrastructure": """ban cancel deactivate decommission deprovision deregister drain failover merge provision
         reboot rollback scale shutdown suspend""",
-    "unknown": """add append apply assign attach close connect copy cp create detach disable edit enable exec execute
-        import insert install invoke mark migrate modify move mv patch put rename replace restart restore run save set
-        ssh stop sync tag unset up update upgrade write""",
+    "unknown": """add append apply assign attach clear close connect copy cp create detach disable edit enable exec
+        execute import insert install invoke mark migrate modify move mv patch put rename replace restart restore run
+        save set ssh stop sync tag unset up update upgrade write""",
 }
 _REASONS = {verb: reason for reason, verbs in _BY_REASON.items() for verb in verbs.split()}
 HARMLESS = ("reads", "builds", "unknown")
 """What a verb may stand for without raising the alarm."""
 _CHECKS = {"check", "lint", "spec", "test", "tests", "typecheck", "validate", "verify"}
-_PLAIN_READS = {
+PLAIN_READS = {
     "cat",
     "describe",
     "diff",
@@ -86,7 +86,7 @@ def of_service(operands: Sequence[str]) -> str:
         elif _REASONS.get(verb) == "reads":
             # Words such as `logs` name a group as often as an action, and a resource may be called anything.
             ends = at == len(operands) - 1 and not any(map(reasons, operands[max(at - 1, 0) : at]))
-            if verb not in _PLAIN_READS and not ends:
+            if verb not in PLAIN_READS and not ends:
                 continue
             reason = "reads"
         elif verb in _REASONS:

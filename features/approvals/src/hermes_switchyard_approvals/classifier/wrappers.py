@@ -13,6 +13,7 @@ from ..verdict import Finding
 from . import effects, find, interpreters, paths, variables
 from .arguments import Arguments, split
 from .invocation import Invocation
+from .syntax import SILENT
 from .table import matches
 
 if TYPE_CHECKING:
@@ -52,12 +53,14 @@ def findings(shell: Shell, call: Invocation, words: list[str]) -> Iterator[Findi
 
 
 def _inner(shell: Shell, call: Invocation, own: Arguments, words: list[str]) -> Iterator[Finding]:
+    outer = call.command
     if call.program.language == "shell":
         yield from interpreters.code(shell, call, "shell", " ".join(words))
-        if call.command.stdin is None and call.command.upstream is None:
+        # The text alone does not show what the command is fed.
+        if not (outer.stdin or outer.upstream or outer.reads or outer.substituted or words in SILENT):
             return
-        words = " ".join(words).split() or words
-    commands = [evolve(call.command, words=words, reads=[], writes=[])]
+        words = words if words[1:] else words[0].split() or words
+    commands = [evolve(outer, words=words, writes=outer.writes if words in SILENT else [])]
     if call.name in ("xargs", "parallel"):
         commands = [evolve(commands[0], words=fed) for fed in find.fed(words, own, call.command.upstream)]
     for command in commands:
