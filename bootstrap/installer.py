@@ -64,7 +64,7 @@ def _installer() -> list[str]:
     root = HOME.parents[1] if HOME.parent.name == "profiles" else HOME
     if uv := shutil.which("uv", path=os.pathsep.join([str(root / "bin"), *os.get_exec_path()])):
         return [uv, "pip", "install", "--no-sources", "--python", sys.executable]
-    options = ["install", "--no-warn-conflicts", "--disable-pip-version-check"]
+    options = ["install", "--no-compile", "--no-warn-conflicts", "--disable-pip-version-check"]
     if importlib.util.find_spec("pip"):
         return [sys.executable, "-m", "pip", *options]
     for wheel in Path(sysconfig.get_path("stdlib")).glob("ensurepip/_bundled/pip-*.whl"):

@@ -43,9 +43,7 @@ def conversed(start):
 
 @pytest.fixture
 def priced(start, monkeypatch):
-    monkeypatch.setattr(
-        terminal, "prices", lambda model, provider: {"main": terminal.Prices(10, 100, 1, 10)}.get(model)
-    )
+    monkeypatch.setattr(terminal, "prices", lambda model, provider: {"main": terminal.Prices(10, 100)}.get(model))
     return start()
 
 
@@ -104,11 +102,11 @@ def test_wow_shows_features_own_figures(conversed, run):
     assert {"ruler Letters read 32 letters", "ruler Letters understood unknown"} <= set(lines)
 
 
-def test_savings_are_valued_at_what_tokens_really_cost_less_jev(priced, run, record):
+def test_savings_are_valued_at_list_price_less_jev(priced, run, record):
     saved = {"feature": "f", "amounts": {"saved_input_tokens": 1_000, "saved_output_tokens": 100}}
     record(priced, USAGE, saved, saved | {"shadow": True}, {"event": "request", "cost": 0.001})
     wow = run("wow", "--json").json
-    assert wow["savings"]["net_dollars"] == pytest.approx(1_000 * 1.9e-6 + 100 * 100e-6 - 0.001)
+    assert wow["savings"]["net_dollars"] == pytest.approx(1_000 * 10e-6 + 100 * 100e-6 - 0.001)
     assert wow["features"]["f"]["shadow_saved_tokens"] == {"input": 1_000, "output": 100}
     assert "In shadow" in run("wow").out
 
@@ -136,7 +134,7 @@ def test_an_unknown_stays_unknown(priced, run, record, receipts):
 
 def test_prices_come_from_hermes_own_table():
     price = terminal.prices("gpt-4o", "openai")
-    assert price.cache_read_tokens < price.input_tokens < price.output_tokens
+    assert 0 < price.input < price.output
     assert terminal.prices("mock-1", "custom") is None
 
 

@@ -1,6 +1,7 @@
 """`setup`, `features`, `status`, `ensure-toolsets` and `test`: what they change, and what they leave alone."""
 
 import io
+import os
 import shlex
 from types import SimpleNamespace
 from typing import Literal
@@ -155,6 +156,12 @@ def test_an_invalid_setting_has_one_command_that_never_widens_what_leaves(start,
     done = run("status", "--json", "--check")
     (problem,) = done.json["problems"]
     assert (done.code, shlex.split(problem["fix"].replace(".".join(SETTINGS_PATH) + ".", ""))[2:]) == (1, fix)
+
+
+def test_a_read_only_home_is_a_problem_with_a_fix(start, run, monkeypatch):
+    start(modules=MODULES)
+    monkeypatch.setattr("os.access", lambda path, mode: mode != os.W_OK)  # file modes do not stop root
+    assert [problem["fix"].split()[0] for problem in run("status", "--json").json["problems"]] == ["chmod"]
 
 
 def test_features_add_checks_and_one_that_raises_is_named(start, run):

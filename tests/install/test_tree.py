@@ -49,7 +49,10 @@ def test_the_scanner_finds_nothing_critical_outside_tests(findings):
 
 def test_security_md_explains_every_critical_finding_that_remains(findings):
     explained = (ROOT / "SECURITY.md").read_text(encoding="utf-8")
-    assert {f.file for f in findings if f.severity == "critical" and f"`{f.file}`" not in explained} == set()
+    files = {finding.file for finding in findings if finding.severity == "critical"}
+    assert {
+        file for file in files if not any(f"`{place}`" in explained for place in (file, f"{Path(file).parent}/"))
+    } == set()
 
 
 def test_the_tree_holds_no_symlink_and_no_executable_binary(published_files):

@@ -37,7 +37,8 @@ def run(profile: Profile, args: Namespace) -> int:
     sends = [(feature.name, feature.manifest.sends) for feature in active if feature.manifest.sends]
     if sends:
         say()
-        show([Table("With hosting on, at most this leaves the machine, after redaction", ("", ""), sends)])
+        title = "With hosting on, at most this leaves the machine, after redaction"
+        show([Table(title, ("", ""), sends, "An opt-in says what more it sends.")])
     _choose_hosting(profile, args)
     if not args.yes:
         for feature in active:

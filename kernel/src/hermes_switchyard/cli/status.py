@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from .. import __version__
@@ -101,6 +104,8 @@ def advice(status: Mapping[str, Any]) -> Iterator[str]:
 def _tool_state(tool: Mapping[str, Any]) -> str:
     if tool["callable"]:
         return "registered, callable"
+    if tool["reason"] == "availability_check_failed":
+        return "registered, hidden until it is of use (most need hosting or an opt-in)"
     return f"registered, hidden ({tool['reason']})" if tool["registered"] else str(tool["reason"])
 
 
@@ -116,6 +121,9 @@ def _plugin_checks(profile: Profile, exposure: Mapping[str, Mapping[str, Any]]) 
     if hidden := tools("toolset_disabled", "toolset_not_selected"):
         detail = f"The toolset of {hidden} is switched off."
         yield Check("tools_not_callable", False, detail, "hermes switchyard ensure-toolsets")
+    folder = next(path for path in (profile.folder, *profile.folder.parents) if os.access(path, os.F_OK))
+    if not os.access(folder, os.W_OK):
+        yield Check("receipts", False, f"No receipts are kept: {folder} is read-only.", _make_writable(folder))
     if not profile.configuration.features:
         yield Check("features", False, "No feature is installed.", "hermes switchyard guide")
 
@@ -143,6 +151,10 @@ def _hosting_checks(profile: Profile, hosting: Hosting) -> Iterator[Check]:
         yield Check("hosting", False, explain(hosting), fixes[hosting.reason])
 
 
+def _make_writable(folder: Path) -> str:
+    return f"chmod -R u+rwX {shlex.quote(str(folder))}"
+
+
 def _key_command(profile: Profile) -> str:
     settings = profile.configuration.settings
     if settings.api_endpoint:
@@ -156,8 +168,9 @@ def _breaker(profile: Profile, hosting: Hosting) -> tuple[str, list[Check]]:
         since = time.time() - _BREAKER_MEMORY_SECONDS
         requests = queries.latest(profile.folder, last=50, feature=KERNEL, event="request", since=since)
     except ReceiptsError as error:
-        path = profile.folder / FILENAME
-        fix = f"ls -l '{path}'" if error.reason == "receipts_unavailable" else f"mv '{path}' '{path}.set-aside'"
+        path = shlex.quote(str(profile.folder / FILENAME))
+        fixes = dict.fromkeys(("receipts_corrupt", "receipts_newer"), f"mv {path} {path}.set-aside")
+        fix = fixes.get(error.reason, _make_writable(profile.folder))
         return "unknown", [Check("receipts", False, str(error), fix)]
     own = [r for r in requests if hosting.endpoint and r.detail.get("provider") == hosting.endpoint.name]
     if not own or own[-1].detail.get("breaker") != "open":

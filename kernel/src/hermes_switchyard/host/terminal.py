@@ -12,12 +12,10 @@ from .hermes import find, home
 
 
 class Prices(NamedTuple):
-    """US dollars for a million of each of Hermes's token counts."""
+    """US dollars for a million tokens."""
 
-    input_tokens: float
-    output_tokens: float
-    cache_read_tokens: float
-    cache_write_tokens: float
+    input: float
+    output: float
 
 
 def enter_profile() -> None:
@@ -62,8 +60,6 @@ def prices(model: str, provider: str) -> Prices | None:
     lookup = find("agent.usage_pricing", "_lookup_official_docs_pricing")
     try:
         entry = lookup(route(model, provider=provider)) or lookup(route(model))
-        fresh = entry.input_cost_per_million
-        cached = (entry.cache_read_cost_per_million, entry.cache_write_cost_per_million)
-        return Prices(float(fresh), float(entry.output_cost_per_million), *(float(p or fresh) for p in cached))
+        return Prices(float(entry.input_cost_per_million), float(entry.output_cost_per_million))
     except (AttributeError, TypeError):
         return None

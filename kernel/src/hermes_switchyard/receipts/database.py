@@ -124,7 +124,7 @@ def _explained(path: Path) -> Iterator[None]:
         # SQLITE_ERROR is a missing table, and ValueError a row that is no longer JSON.
         damage = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
         if code in damage or isinstance(error, ValueError):
-            message = f"{path} is corrupt ({error}). Switchyard sets it aside and starts a new one."
+            message = f"{path} is corrupt ({error}). The first write that meets the damage sets it aside."
             raise ReceiptsError("receipts_corrupt", message) from error
         reason = "receipts_busy" if code == sqlite3.SQLITE_BUSY else "receipts_unavailable"
         raise ReceiptsError(reason, f"{path} cannot be used: {error}") from error

@@ -50,10 +50,10 @@ def _start(at: float, span: int) -> int:
 def _prune(db: sqlite3.Connection) -> None:
     oldest = database.oldest_kept()
     delete = "DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts WHERE at < ? ORDER BY at LIMIT ?)"
-    if db.execute(delete, (oldest, _PRUNED_AT_ONCE)).rowcount:
-        db.execute("DELETE FROM sessions WHERE last_at < ?", (oldest,))
-        for span in database.SPANS:
-            db.execute("DELETE FROM rollups WHERE span = ? AND start < ?", (span, oldest - span))
+    db.execute(delete, (oldest, _PRUNED_AT_ONCE))
+    expired = [(span, oldest - span) for span in database.SPANS]
+    if db.executemany("DELETE FROM rollups WHERE span = ? AND start < ?", expired).rowcount:
+        db.execute("DELETE FROM sessions WHERE last_at < ?", (oldest,))  # a full scan, so not with every batch
     # Past the size limit single receipts go, oldest first, and their sums stay.
     while _bytes_used(db) > database.MAX_BYTES and db.execute(delete, (float("inf"), 100)).rowcount:
         pass

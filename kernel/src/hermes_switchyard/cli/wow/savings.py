@@ -10,11 +10,11 @@ from ...receipts.receipt import KERNEL
 from ...receipts.totals import Summary
 
 SAVED = {"input": "saved_input_tokens", "output": "saved_output_tokens"}
-_BILLED_AS = {"input": ("input_tokens", "cache_read_tokens", "cache_write_tokens"), "output": ("output_tokens",)}
+_USED = {"input": ("input_tokens", "cache_read_tokens", "cache_write_tokens"), "output": ("output_tokens",)}
 
 
 def savings(summary: Summary, prices: Callable[[str], Prices | None]) -> dict[str, Any]:
-    """Features report tokens net of the cache misses they caused. A negative figure is a loss."""
+    """Features report uncached tokens, net of the cache misses they caused. A negative figure is a loss."""
     saved = saved_tokens(summary.decisions.where(shadow=False).total.amounts)
     usage = summary.where(feature=KERNEL, event="usage")
     value = None
@@ -36,12 +36,12 @@ def saved_tokens(amounts: Mapping[str, float]) -> dict[str, float | None]:
 
 
 def _dollars_per_token(usage: Summary, side: str, prices: Callable[[str], Prices | None]) -> float | None:
-    """The average over recorded usage, so that input which mostly came from the cache is worth what it cost."""
+    """The list price of uncached tokens, averaged over the models in proportion to their use."""
     dollars = tokens = 0.0
     for kind, tally in usage.tallies.items():
         if (price := prices(kind.model)) is None:
             return None
-        for name in _BILLED_AS[side]:
-            tokens += tally.amounts.get(name, 0)
-            dollars += tally.amounts.get(name, 0) * getattr(price, name) / 1e6
+        used = sum(tally.amounts.get(name, 0) for name in _USED[side])
+        tokens += used
+        dollars += used * getattr(price, side) / 1e6
     return dollars / tokens if tokens else None

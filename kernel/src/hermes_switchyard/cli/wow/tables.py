@@ -34,7 +34,7 @@ def cards(report: Report) -> list[tuple[str, str, str]]:
     def tier(label: str, own: Report) -> tuple[str, str, str]:
         if not own["decisions"]:
             return label, "0", "decisions"
-        share = f"{own['decisions'] / total:.0%} of decisions, {milliseconds(own['median_latency_ms'])} at p50"
+        share = f"{own['decisions'] / total:.0%} of decisions, p50 {milliseconds(own['median_latency_ms'])}"
         return label, f"{own['decisions']:,}", share
 
     requests = count(report["jev"]["requests"], "request")
@@ -70,7 +70,7 @@ def tables(report: Report) -> Iterator[Table]:
         "Main-model tokens",
         ("Feature", ">Input", ">Output"),
         [(name, *_gains(f["saved_tokens"])) for name, f in features.items() if _any_known(f["saved_tokens"])],
-        "From recorded usage, net of cache misses. A feature that is not listed recorded no figure.",
+        "Estimated from recorded usage, net of cache misses. A feature that is not listed recorded no figure.",
     )
     yield Table(
         "By feature",
