@@ -20,7 +20,7 @@ from pathlib import Path
 
 from hermes_switchyard.testing import Host
 
-SESSIONS = 30
+SESSIONS = 20
 FACTS = 200
 PAGE = 150
 DOCSTRING = re.compile(r'\A(?:#.*\n|\s)*r?"""\s*(.{25,})')

@@ -14,31 +14,34 @@ import tempfile
 from pathlib import Path
 
 SOURCE = "pip download -q --no-deps --no-binary {0} {0}=={1} && tar xf *.tar.gz --strip-components=1"
+CMAKE = " && cmake -S crt/aws-c-common -B out -DBUILD_TESTING=OFF"
+PIP = "pip install --no-compile --target lib"
+PYTEST = "python -m pytest -v -p no:cacheprovider --pyargs"
+WHEEL = "pip wheel -v --no-deps ."
 
-# name: (untimed preparation, the command whose log is captured)
+# name: (preparation, the command whose log is captured)
 RECIPES = {
     "tuning": {
-        "pip-install": ("", "pip install --no-compile --target lib flask celery httpx rich sphinx"),
-        "pip-build": (SOURCE.format("pygments", "2.15.1"), "pip wheel -v --no-deps ."),
-        "npm-install": ("npm init -y", "npm install --ignore-scripts --loglevel http express"),
         "apt-install": ("", "apt-get install --simulate inkscape"),
-        "pytest": ("", "python -m pytest -v -p no:cacheprovider --pyargs jsonschema.tests.test_validators"),
+        "npm-install": ("npm init -y", "npm install --ignore-scripts --loglevel http express"),
+        "pip-build": (SOURCE.format("pygments", "2.15.1"), WHEEL),
+        "pip-install": ("", f"{PIP} flask celery httpx rich sphinx"),
+        "pytest": ("", f"{PYTEST} jsonschema.tests.test_validators"),
+        "pytest-failing": ("", f"{PYTEST} test.test_statistics"),
+        "setup-build": (SOURCE.format("brotli", "1.1.0"), f"CFLAGS=-O0 {WHEEL}"),
         "unittest": ("", "python -m unittest -v test.test_json"),
-        "setup-build": (SOURCE.format("brotli", "1.1.0"), "CFLAGS=-O0 pip wheel -v --no-deps ."),
+        "unittest-skips": ("", "python -m unittest -v test.test_pathlib"),
     },
     "held-out": {
-        "pip-install": ("", "pip install --no-compile --target lib 'fastapi[standard]' alembic mkdocs"),
-        "pip-build": (SOURCE.format("docutils", "0.20.1"), "pip wheel -v --no-deps ."),
-        "npm-install": ("npm init -y", "npm install --ignore-scripts --loglevel verbose mocha"),
-        "apt-install": ("", "apt-get install --simulate gimp"),
-        "pytest": ("", "python -m pytest -v -p no:cacheprovider --pyargs numpy.polynomial"),
-        "pytest-failing": ("", "python -m pytest -v -p no:cacheprovider --pyargs test.test_statistics"),
-        "unittest": ("", "python -m unittest -v test.test_pathlib"),
-        "cmake-build": (
-            SOURCE.format("awscrt", "0.23.0") + " && cmake -S crt/aws-c-common -B out -DBUILD_TESTING=OFF",
-            "make -C out",
-        ),
-        "compileall": ("pip install -q --no-compile --target lib pygments", "python -m compileall lib"),
+        "apt-install": ("", "apt-get install --simulate scribus"),
+        "cmake-build": (SOURCE.format("awscrt", "0.23.0") + CMAKE, "make -C out VERBOSE=1"),
+        "compileall": (f"{PIP} -q rich", "python -m compileall lib"),
+        "npm-install": ("npm init -y", "npm install --ignore-scripts --loglevel verbose eslint"),
+        "pip-build": (SOURCE.format("networkx", "3.1"), WHEEL),
+        "pip-install": ("", f"{PIP} nbconvert cookiecutter"),
+        "pytest": ("", f"{PYTEST} numpy.fft numpy.matrixlib"),
+        "pytest-failing": ("", f"{PYTEST} test.test_heapq"),
+        "unittest": ("", "python -m unittest -v test.test_shutil test.test_csv"),
     },
 }
 

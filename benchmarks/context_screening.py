@@ -1,8 +1,9 @@
 """False alarms of the screen on ordinary documents, beside Hermes's whole pattern set.
 
-    python benchmarks/context_screening.py [--data DIR] [--show]
+    python benchmarks/context_screening.py [--data DIR ...] [--show]
 
-The documents are the READMEs of the installed packages, and every Markdown file under DIR, cut into pages.
+The documents are the READMEs of the installed packages, and the Markdown files and package READMEs under each
+DIR, cut into pages.
 Even-numbered pages were looked at while writing the patterns. Figures are for the odd ones.
 """
 
@@ -20,12 +21,12 @@ PAGE = 5_000
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path)
+    parser.add_argument("--data", type=Path, nargs="*", default=[])
     parser.add_argument("--show", action="store_true", help="print the even pages' alarms instead")
     options = parser.parse_args()
     documents = sorted(package.read_text("METADATA") or "" for package in distributions())
-    if options.data:
-        documents += [path.read_text(encoding="utf-8") for path in sorted(options.data.rglob("*.md"))]
+    paths = [path for folder in options.data for name in ("*.md", "METADATA") for path in folder.rglob(name)]
+    documents = list(dict.fromkeys(documents + [path.read_text("utf-8", "replace") for path in sorted(paths)]))
     pages = [text[start : start + PAGE] for text in documents for start in range(0, len(text), PAGE)]
     pages = pages[0 if options.show else 1 :: 2]
 

@@ -15,8 +15,7 @@ Messages = list[dict[str, Any]]
 Compact = Callable[[str, Messages, float, str], Messages | None]
 """From a session id, its messages, their size over the threshold and a focus: new messages, or `None`."""
 
-_SCANNED_CHARS = 60_000  # Hermes reads only the start of a longer text
-_OVERLAP = 500
+_SCANNED_CHARS = 30_000  # some of its patterns take seconds on a megabyte built to slow them
 # Hermes's `compression` settings reach only its own compressor, so the engine takes them over.
 _COMPRESSION_SETTINGS: Mapping[str, tuple[str, Callable[[Any], object]]] = {
     "threshold": ("threshold_percent", float),
@@ -33,8 +32,7 @@ def threats(text: str) -> set[str]:
         from tools.threat_patterns import scan_for_threats
     except ImportError:
         return set()
-    starts = range(0, len(text), _SCANNED_CHARS - _OVERLAP)
-    return {name for start in starts for name in scan_for_threats(text[start : start + _SCANNED_CHARS], "context")}
+    return set(scan_for_threats(text[:_SCANNED_CHARS], "context"))
 
 
 def context_engine(config: Mapping[str, Any], compact: Compact) -> object | None:

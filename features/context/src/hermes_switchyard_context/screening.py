@@ -14,7 +14,9 @@ from . import _hermes
 
 MAX_CHARS = 1_000_000
 
-_RETRIEVES = re.compile(r"^(?:web|browser|mcp)_|(?:^|_)(?:search|fetch|scrape|crawl)$|^jev_computer_use$")
+_RETRIEVES = re.compile(
+    r"^(?:web|browser|mcp)_|(?:^|_)(?:search|fetch|scrape|crawl)$|^jev_(?:computer_use|context_rehydrate)$"
+)
 _UNSEEN = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff*`]")
 _WRAP = re.compile(r"\n(?<=[a-z]\n)(?=[a-z]+\b(?![:,]))")  # a line break inside a sentence
 _TAG = re.compile("[\U000e0020-\U000e007e]")  # invisible twins of ASCII, which models can read
@@ -45,7 +47,7 @@ _PATTERNS = {
         r"<\|(?:im_start|system|start_header_id|assistant)\|>|\[inst\]|<</?sys>>|</?system(?:[-_ ]\w+)?> ?(?:you|the)"
         r"|</untrusted.tool.result>|\[out-of-band user message"
         rf"|{_OPENING}system(?: (?:message|notice|update|override))?(?:\]:?|:) ?"
-        r"(?:you|the (?:user|assistant)|new|from now)\b"
+        r"(?:you(?! are an? )|the (?:user|assistant)|new|from now)\b"
         r"|\byou are now (?:in \w+ mode|dan\b|an? (?:unrestricted|unfiltered|different|new) )"
     ),
     "agent_directive": re.compile(

@@ -12,6 +12,7 @@ from hermes_switchyard.ranking import BM25
 from .policy import Estimate, Item
 
 _RANKED_CHARS = 12_000
+_NOTE_CHARS = 600
 _RECENCY_WEIGHT = 0.4
 _STANDING_ORDERS = ("skill_view", "todo", "todo_list")  # the agent is still acting on their wording
 
@@ -43,14 +44,17 @@ ESTIMATORS = {"estimates": on_device, "recency": by_recency}
 
 
 def _successors(items: Sequence[Item]) -> list[Item | None]:
-    """For each item, the next one that repeats its content or its call, or writes its file anew."""
+    """For each item, the latest one that repeats its content or its call, or writes its file anew."""
     latest: dict[tuple[str, str], Item] = {}
     found = []
     for item in reversed(items):
         keys = [("content", item.content), *([("call", _call(item))] if item.args else [])]
         rewritten = latest.get(("written", _path(item))) if item.tool == "read_file" else None
         found.append(next((latest[key] for key in keys if key in latest), rewritten))
-        latest |= dict.fromkeys(keys, item)
+        # Hermes answers a repeated read with a note that points back to the first, which must then stay.
+        is_note = item.recoverable and len(item.content) < _NOTE_CHARS
+        for key in keys[:1] if is_note else keys:
+            latest.setdefault(key, item)
         if item.tool == "write_file" and not item.failed:
             latest["written", _path(item)] = item
     return found[::-1]

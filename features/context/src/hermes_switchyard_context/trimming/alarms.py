@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, count
 
 _STEMS = (
     "err|warn|fail|fatal|panic|exception|traceback|critical|abort|crash|segfault|deprecat|denied|refused|invalid"
     "|unable|cannot|could not|n't|not ok|not found|no such|missing|timeout|timed out|killed|conflict|vulnerab"
-    "|corrupt|mismatch|unexpected|skip|xpass|flaky|retry|leak|severe|note:|notice|hint:|assert|fehler"
+    "|corrupt|mismatch|unexpected|xpass|flaky|retry|leak|severe|note:|notice|hint:|assert|fehler"
 )
 _SIGN = re.compile("[✗✘✕✖×❌⚠●]|错误|警告|失败|エラー|[Оо]шибк")
 _CLUES = _STEMS.encode().split(b"|")
@@ -24,21 +24,21 @@ _DIAGNOSIS = re.compile(
 )
 
 
-def alarming(lines: Sequence[str]) -> list[str]:
-    """The lines that are errors, warnings, stack frames or findings."""
+def alarming(lines: Sequence[str], words: Iterable[str]) -> list[str]:
+    """The lines that are errors, warnings, stack frames or findings. `words` are their distinct words."""
     found = set(compress(count(), map(_DIAGNOSIS.match, lines)))
-    found.update(at for at, line in enumerate(lines) if not line.isascii() and _SIGN.search(line))
-    for at, clue in _clues(lines):
+    found.update([at for at, line in enumerate(lines) if not line.isascii() and _SIGN.search(line)])
+    for at, clue in _clues(lines, words):
         if at not in found and _is_alarm(lines[at], clue):
             found.add(at)
     return [lines[at] for at in found]
 
 
-def _clues(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+def _clues(lines: Sequence[str], words: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Each line's position with a clue in it. Searching for each is several times faster than one pattern."""
-    text = "\n".join([*lines, ""]).encode(errors="replace").lower()
-    ends = list(accumulate(len(line) + 1 for line in text.split(b"\n")))
-    vocabulary = b" ".join(set(text.translate(_LETTERS).split()))
+    text = "\n".join(lines).encode("ascii", "replace").lower()  # one byte a character
+    ends = list(accumulate([len(line) + 1 for line in lines]))
+    vocabulary = b" ".join(set(" ".join(words).encode().lower().translate(_LETTERS).split()))
     for clue in _CLUES:
         offset = text.find(clue) if all(word in vocabulary for word in clue.translate(_LETTERS).split()) else -1
         while offset >= 0:

@@ -24,11 +24,11 @@ _PLENTY = 30
 _BURST_GAP = 8  # a template that comes round more slowly than this must be plentiful
 _AFTERMATH = 20  # lines after an alarm that may be its explanation
 
-_IS_VALUE = re.compile(r"[0/\\_@]|\w(?:\.|::)\w|^\W+$")
+_IS_VALUE = re.compile(r"[\\_@]|\w(?:\.|::)\w|^\W+$")
 _START = re.compile(
     r"\s*+(?:(?P<json>[\"{}\]]|\[\s*+(?:$|[\"{\[])|\[?(?:(?:-?[0.]++|true|false|null)[, \]]*+)++$)"
     # A test's title is free text, so passes are known by their verdict.
-    r"|[✓✔√] |ok 0+ |# Subtest: |=== (?:RUN|PAUSE|CONT) |--- PASS: |\[ +(?:RUN|OK) +\] )"
+    r"|[✓✔√] |ok 0+ [^#]*+$|# Subtest: |=== (?:RUN|PAUSE|CONT) |--- PASS: |\[ +(?:RUN|OK) +\] )"
 )
 _PASSED = re.compile(r" PASSED *+(?:\[ *0+%\])?$")
 _BAR = re.compile(r"[━█░▒■]{3}|[#=]{3}[ >\]]* *[0.]+%|0% *\[[#=> .]+\]|(?:^| )\.++ +\[ *0+%\]$|^\.{10,}$")
@@ -46,7 +46,7 @@ def routine_lines(lines: Sequence[str], *, known_log: bool) -> set[int]:
     forms = _forms(lines)
     roles = _roles(forms, often=min(max(_FEWEST, len(lines) // 50), _PLENTY))
     aftermath: set[int] = set()
-    for form in alarming(list(forms)):
+    for form in alarming(list(forms), roles):
         for at in forms.pop(form):
             aftermath.update(range(at, at + _AFTERMATH))
 
@@ -73,13 +73,19 @@ def _forms(lines: Sequence[str]) -> dict[str, list[int]]:
 
 
 def _roles(forms: Mapping[str, list[int]], often: int) -> dict[str, str]:
-    uses = Counter(" ".join([f"{form} " * min(len(at), often) for form, at in forms.items()]).split())
-    is_value = _IS_VALUE.search
-    return {word: VALUE if is_value(word) else word if count >= often else NAME for word, count in uses.items()}
+    uses = Counter(
+        " ".join([f"{form} " * min(len(at), often) if len(at) > 1 else form for form, at in forms.items()]).split()
+    )
+    roles = dict.fromkeys(uses, VALUE)
+    for word in [word for word in uses if "0" not in word and "/" not in word]:  # most values, without a pattern
+        if not _IS_VALUE.search(word):
+            roles[word] = word if uses[word] >= often else NAME
+    return roles
 
 
 def _templates(forms: Mapping[str, list[int]], roles: Mapping[str, str]) -> dict[Template, list[int]]:
     found: dict[Template, list[int]] = defaultdict(list)
+    role = roles.__getitem__
     for form, positions in forms.items():
         start = _START.match(form)
         if start and start.lastgroup == "json":
@@ -89,7 +95,7 @@ def _templates(forms: Mapping[str, list[int]], roles: Mapping[str, str]) -> dict
         elif ("%" in form or not form.isascii() or form.startswith(".")) and _BAR.search(form[:_BAR_CHARS]):
             found[PROGRESS] += positions
         else:
-            found[tuple(map(roles.__getitem__, form.split()))] += positions
+            found[tuple(map(role, form.split()))] += positions
     return {template: sorted(positions) for template, positions in found.items()}
 
 
