@@ -12,6 +12,7 @@ from pathlib import Path
 
 from common import percentile
 from hermes_state import SessionDB
+from tools.session_search_tool import session_search
 
 from hermes_switchyard.testing import FakeJev, Host
 
@@ -60,6 +61,17 @@ def exchanges(host, result):
     return [r.latency_ms for r in host.kit("decisions").receipts(1 + result.get("request_count", 0))[:-1]]
 
 
+def search_ms(host):
+    began = time.perf_counter()
+    with closing(SessionDB(host.path / "state.db")) as db:
+        session_search("postgres export", limit=10, db=db)
+    return (time.perf_counter() - began) * 1000
+
+
+def show(label, times):
+    print(f"{label:50}{percentile(times, 50):8.2f}{percentile(times, 95):8.2f}")
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, FakeJev() as jev, closing(Host(Path(folder))) as host:
         host.configure(["decisions"], SETTINGS, jev=jev)
@@ -72,8 +84,8 @@ def main():
 
         print(f"{'own time, ms':50}{'median':>8}{'p95':>8}")
         for note, tool, args in CALLS:
-            times = [own_ms(host, tool, args) for _ in range(ROUNDS)]
-            print(f"{f'{tool} {note}':50}{percentile(times, 50):8.2f}{percentile(times, 95):8.2f}")
+            show(f"{tool} {note}", [own_ms(host, tool, args) for _ in range(ROUNDS)])
+        show("Hermes's search alone", [search_ms(host) for _ in range(ROUNDS)])
 
         jev.delay = 0.3
         print(f"\njev_assess, with {jev.delay * 1000:.0f} ms for each request")

@@ -89,9 +89,9 @@ def test_steps_get_exact_replies_capped_effort_and_no_noise(hermes, model, tmp_p
     assert effort["easy-typed"] == effort["easy"] != "high"
     assert (effort["hard"], effort["hard-capped"]) == ("high", "low")
     added = {name: first[name]["messages"][-1]["content"].removeprefix(spec["prompt"]) for name, spec in steps.items()}
-    assert "pdf-tools" in added["skilled"]
-    assert "pdf-tools" in added["skilled-typed"]
-    assert "kubernetes" not in str(added)
+    assert "PDF-STEPS" in added["skilled"]
+    assert added["skilled-typed"] == added["skilled"]
+    assert added["easy-typed"] == added["easy"] == ""
     assert "tools" not in first["easy"]
 
     assert len(profile.receipts("kernel", "turn")) >= len(steps)

@@ -47,7 +47,7 @@ def run_two_steps(hermes):
 def test_the_example_takes_its_conditional_route_with_only_the_named_toolsets(hermes, model):
     hermes.configure(["workflows", "effort", "decisions"])
     (hermes.cwd / "export.py").write_text("rows[0]")
-    (hermes.cwd / "AGENTS.md").write_text("a context file")
+    (hermes.cwd / "HERMES.md").write_text("a context file")
     (hermes.path / "memories").mkdir()
     (hermes.path / "memories/MEMORY.md").write_text("a remembered fact")
     model.script = [
@@ -105,7 +105,8 @@ class KeyRepeatingModel(FakeModel):
 
 def test_a_refused_step_is_named_and_its_key_is_written_nowhere(hermes, model, run_two_steps):
     hermes.configure(["workflows", "effort"])
-    key = hermes.env["GATEWAY"] = secrets.token_hex(12)
+    key = secrets.token_hex(12)
+    hermes.env.update(GATEWAY=key)
     with KeyRepeatingModel() as gateway:
         done = run_two_steps(
             f'{{name: hermes, base_url: "{gateway.url}", api_key: "${{GATEWAY}}", hermes_toolsets: []}}'
