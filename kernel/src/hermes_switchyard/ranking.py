@@ -22,9 +22,7 @@ STOP_WORDS = frozenset(
 )
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not spaced, or carry their particles.
-_UNSPACED = (
-    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
-)
+_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
 # Hebrew, Arabic and Indic vowel signs, which `\w` leaves out.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
 _RUN = rf"[\w{_MARKS}{_UNSPACED}]{{1,200}}"

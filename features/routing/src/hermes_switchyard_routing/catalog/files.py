@@ -1,0 +1,125 @@
+"""Finding and reading SKILL.md files, by Hermes's rules."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from ..skill import Skill
+
+MAX_SKILL_BYTES = 2 * 2**20
+MAX_SKILLS = 50_000
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,65536}?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
+_MAX_NESTING = 200
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_EXCLUDED = frozenset(
+    {".git", ".github", ".hub", ".archive", ".venv", "venv", "node_modules", "site-packages", "__pycache__", ".tox"}
+    | {".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+)
+_SUPPORT = frozenset({"references", "templates", "assets", "scripts"})
+_PLACES = ("platforms", "environments")
+_TOOL_CONDITIONS = ("requires_toolsets", "requires_tools", "fallback_for_toolsets", "fallback_for_tools")
+
+Stamp = str
+
+
+class Listing(NamedTuple):
+    files: Mapping[str, Stamp]
+    """Every SKILL.md, in the order in which a name is claimed."""
+    folders: Mapping[str, Stamp]
+    """Where a new one could appear."""
+
+    def is_current(self) -> bool:
+        return all(stamp(path) == seen for stamps in self for path, seen in stamps.items())
+
+
+def stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)  # noqa: PTH116 (runs for every skill on every turn)
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def list_skills(roots: Iterable[str]) -> Listing:
+    files: dict[str, Stamp] = {}
+    folders: dict[str, Stamp] = {}
+    for root in roots:
+        found: list[str] = []
+        visited: set[tuple[int, int]] = set()
+        folders[root] = stamp(root)
+        for folder, children, names in os.walk(root, followlinks=True):
+            is_skill = "SKILL.md" in names
+            status = os.stat(folder)  # noqa: PTH116
+            if (status.st_dev, status.st_ino) in visited or len(visited) > 4 * MAX_SKILLS:  # a link may loop
+                children.clear()
+                continue
+            visited.add((status.st_dev, status.st_ino))
+            children[:] = sorted(set(children) - _EXCLUDED - (_SUPPORT if is_skill else set()))
+            if is_skill:
+                found.append(f"{folder}{os.sep}SKILL.md")
+            else:
+                folders.setdefault(folder, stamp(folder))
+        files |= {path: stamp(path) for path in sorted(found)[:MAX_SKILLS]}
+    return Listing(files, folders)
+
+
+def read_text(path: str) -> str | None:
+    """`None` for a file that Hermes could not load either, or that is over the limit."""
+    file = Path(path)
+    try:
+        return (
+            file.read_text(encoding="utf-8-sig") if file.is_file() and file.stat().st_size <= MAX_SKILL_BYTES else None
+        )
+    except (OSError, UnicodeDecodeError):
+        return None
+
+
+def read_skill(path: str) -> Skill | None:
+    if (text := read_text(path)) is None:
+        return None
+    head, body = split(text)
+    hermes = _mapping(_mapping(head.get("metadata")).get("hermes"))
+    conditions = {key: _words(head.get(key)) for key in _PLACES} | {k: _words(hermes.get(k)) for k in _TOOL_CONDITIONS}
+    return Skill(
+        name=_text(head.get("name"))[:128] or Path(path).parent.name,
+        description=_text(head.get("description"))[:4096],
+        tags=(_words(hermes.get("tags") or head.get("tags")) + _words(head.get("triggers")))[:64],
+        body=body,
+        path=path,
+        conditions={key: words for key, words in conditions.items() if words},
+    )
+
+
+def split(text: str) -> tuple[Mapping[str, Any], str]:
+    """The front matter and the body."""
+    if not (match := _FRONT_MATTER.match(text)):
+        return {}, text
+    body = text[match.end() :].lstrip("\n")
+    if sum(map(match[1].count, "[{")) <= _MAX_NESTING and "- " * _MAX_NESTING not in match[1]:
+        try:
+            return _mapping(yaml.load(match[1], _LOADER)), body
+        except (yaml.YAMLError, ValueError, RecursionError):
+            pass
+    # An unquoted colon in a description is common, and Hermes then reads line by line.
+    lines = (line.partition(":") for line in match[1].split("\n"))
+    return {key.strip(): value.strip() for key, colon, value in lines if colon}, body
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, Mapping) else {}
+
+
+def _text(value: object) -> str:
+    return " ".join(str(value).split()) if isinstance(value, str | int | float) else ""
+
+
+def _words(value: object) -> list[str]:
+    items: Sequence[object] = value if isinstance(value, list) else _text(value).strip("[]").split(",")
+    return [text for text in map(_text, items) if text]

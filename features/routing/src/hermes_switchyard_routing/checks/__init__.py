@@ -1,0 +1,1 @@
+"""Offline checks: scoring the router, linting descriptions, and scanning packages."""

@@ -1,0 +1,116 @@
+"""`switchyard eval routing`: what the device would do with labelled requests. Nothing is loaded or sent."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hermes_switchyard import Embedder, Kit, UsageError
+from hermes_switchyard.labelled import read_rows, track
+
+from .. import policy
+from ..catalog import given
+from ..ranking import weights
+from ..ranking.request import read
+from ..settings import Settings
+from ..shelf import Shelf
+
+_LABELS = {
+    "right_loaded": "right skill loaded",
+    "right_loaded_or_pointed": "right skill loaded or pointed to",
+    "wrong_loaded": "wrong skill loaded",
+    "top_1": "right skill ranked first",
+    "needless_loaded": "skill loaded when none is needed",
+    "needless_pointed": "pointers when none is needed",
+    "would_ask_jev": "would ask Jev",
+}
+
+
+class Row(NamedTuple):
+    text: str
+    skills: Sequence[str]
+    previous: str = ""
+
+
+class Outcome(NamedTuple):
+    right: Sequence[str]
+    first: str | None
+    loaded: str | None
+    pointed: Sequence[str]
+    asks: bool
+
+    @property
+    def is_reached(self) -> bool:
+        return self.loaded in self.right or not set(self.pointed).isdisjoint(self.right)
+
+    @property
+    def is_miss(self) -> bool:
+        return not self.is_reached if self.right else self.loaded is not None
+
+
+def run(kit: Kit[Settings], options: Namespace) -> int:
+    rows = [_row(row, f"{options.file}, row {number}") for number, row in enumerate(read_rows(options.file), 1)]
+    if not (skills := given.read(kit, options.skills).skills):
+        raise UsageError("there are no skills to route among: name a folder or a JSONL catalog with --skills")
+    if unknown := {name for row in rows for name in row.skills} - {skill.name for skill in skills}:
+        print(f"{len(unknown)} labelled skills are not in the catalog, such as {min(unknown)!r}", file=sys.stderr)
+    embedder = None if options.lexical else kit.service(Embedder)
+    if embedder:
+        embedder.ready(wait=True)
+    embedder = weights.usable(embedder)
+    shelf = Shelf.of(skills, embedder, track)
+    outcomes = [outcome(shelf, row) for row in track(rows)]
+    report = {"rows": len(rows), "skills": len(skills), "embedder": embedder and embedder.name, **figures(outcomes)}
+    misses = [{"row": n, **o._asdict()} for n, o in enumerate(outcomes, 1) if options.misses and o.is_miss]
+    if options.json:
+        print(json.dumps(report | ({"misses": misses} if options.misses else {}), indent=2))
+    else:
+        print("\n".join(_lines(report, misses)))
+    return 0
+
+
+def outcome(shelf: Shelf, row: Row) -> Outcome:
+    verdict = policy.judge(read(row.text), row.previous, shelf.names, shelf.rank)
+    first = verdict.ranking.matches[0].skill.name if verdict.ranking.matches else None
+    if verdict.action == "load":
+        return Outcome(row.skills, first, first, (), False)
+    return Outcome(row.skills, first, None, [skill.name for skill in verdict.pointers], policy.is_worth_asking(verdict))
+
+
+def figures(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Any]]:
+    needing, others = [o for o in outcomes if o.right], [o for o in outcomes if not o.right]
+    return {
+        "right_loaded": _share([o.loaded in o.right for o in needing]),
+        "right_loaded_or_pointed": _share([o.is_reached for o in needing]),
+        "wrong_loaded": _share([o.loaded not in (None, *o.right) for o in needing]),
+        "top_1": _share([o.first in o.right for o in needing]),
+        "needless_loaded": _share([o.loaded is not None for o in others]),
+        "needless_pointed": _share([bool(o.pointed) for o in others]),
+        "would_ask_jev": _share([o.asks for o in outcomes]),
+    }
+
+
+def _share(flags: Sequence[bool]) -> dict[str, Any]:
+    return {"count": sum(flags), "of": len(flags), "share": round(sum(flags) / len(flags), 4) if flags else None}
+
+
+def _row(row: Mapping[str, Any], place: str) -> Row:
+    text, skills, previous = row.get("text"), row.get("skills"), row.get("previous") or ""
+    if not (isinstance(text, str) and isinstance(previous, str)):
+        raise UsageError(f'{place}: "text", and "previous" if it is given, must be text')
+    if not (isinstance(skills, list) and all(isinstance(name, str) for name in skills)):
+        raise UsageError(f'{place}: "skills" must be a list of names, or [] if none should load')
+    return Row(text, skills, previous)
+
+
+def _lines(report: Mapping[str, Any], misses: Sequence[Mapping[str, Any]]) -> Iterable[str]:
+    basis = f"words and {report['embedder']}" if report["embedder"] else "words only"
+    yield f"{report['rows']:,} requests, {report['skills']:,} skills, ranked by {basis}\n"
+    for key, label in _LABELS.items():
+        if (figure := report[key])["of"]:
+            yield f"  {label:34} {figure['share']:6.1%}  {figure['count']:,} of {figure['of']:,}"
+    for miss in misses:
+        yield "row {row}: wanted {right!r}, loaded {loaded!r}, pointed to {pointed!r}".format_map(miss)

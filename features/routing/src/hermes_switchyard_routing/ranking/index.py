@@ -1,0 +1,115 @@
+"""The lexical index: for each term and skill, how often the term occurs in each field."""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from hermes_switchyard.ranking import term_counts, terms
+
+from ..skill import Skill, when_to_use
+from . import lexicon
+from .request import pairs
+
+Floats = NDArray[np.floating]
+Positions = NDArray[np.integer]
+
+FIELDS = NAME, DESCRIPTION, TAGS, WHEN, BODY, CUES, EXAMPLES = range(7)
+_FIELD_WEIGHTS = np.array([3, 2, 2, 0.7, 0.4, 2, 1], np.float32)
+_LENGTH_PENALTIES = np.array([0.3, 0.5, 0.3, 0.5, 0.75, 0.3, 0.5], np.float32)
+_BODY_CHARS = 60_000
+_SKILL_BITS = np.uint64(32)
+_SKILL_MASK = np.uint64(2**32 - 1)
+
+
+@frozen(eq=False, slots=False)
+class Index:
+    keys: NDArray[np.uint64]
+    """A term's checksum above a skill's position, sorted. With no vocabulary to keep, indexes merge by sorting."""
+    counts: NDArray[np.uint8]
+    """By key and field."""
+    lengths: NDArray[np.float32]
+    """By skill and field."""
+
+    @classmethod
+    def of(cls, skills: Iterable[Skill], examples: Callable[[Skill], lexicon.Examples] = lexicon.examples) -> Index:
+        return cls.join([_index_one(skill, examples(skill)) for skill in skills])
+
+    @classmethod
+    def join(cls, parts: Sequence[Index]) -> Index:
+        """One index of all the parts' skills, in order."""
+        parts = parts or [cls(np.empty(0, np.uint64), np.empty((0, 7), np.uint8), np.empty((0, 7), np.float32))]
+        offsets = np.cumsum([0, *map(len, parts[:-1])]).astype(np.uint64)
+        keys = np.concatenate([part.keys + offset for part, offset in zip(parts, offsets, strict=True)])
+        order = np.argsort(keys)
+        counts = np.concatenate([part.counts for part in parts]).take(order, axis=0)
+        return cls(keys[order], counts, np.concatenate([part.lengths for part in parts]))
+
+    def only(self, kept: NDArray[np.bool_]) -> Index:
+        positions = (self.keys & _SKILL_MASK).astype(np.int32)
+        rows = kept[positions]
+        keys = self.keys[rows] - np.cumsum(~kept, dtype=np.uint64)[positions[rows]]
+        return Index(keys, self.counts[rows], self.lengths[kept])
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def scales(self) -> Floats:
+        """What one occurrence counts for, by skill and field: BM25F's field weight and length normalisation."""
+        typical = np.maximum(self.lengths.sum(0) / np.maximum((self.lengths > 0).sum(0), 1), 1)
+        scales = _FIELD_WEIGHTS / (1 - _LENGTH_PENALTIES + _LENGTH_PENALTIES * self.lengths / typical)
+        return np.asarray(scales, np.float32)
+
+    def spans(self, wanted: Sequence[str]) -> tuple[Positions, Positions]:
+        """Where each term's rows start and end."""
+        first = _checksums(wanted) << _SKILL_BITS
+        return np.searchsorted(self.keys, first), np.searchsorted(self.keys, first | _SKILL_MASK)
+
+    def frequencies(self, start: int, end: int) -> tuple[Positions, Floats]:
+        """The skills that have a term, and its weighted frequency in each."""
+        positions = (self.keys[start:end] & _SKILL_MASK).astype(np.intp)
+        return positions, np.einsum("ij,ij->i", self.counts[start:end], self.scales.take(positions, axis=0))
+
+    def lookup(self, wanted: Sequence[str], positions: Positions) -> Floats:
+        """Counts by term, skill and field."""
+        keys = (_checksums(wanted) << _SKILL_BITS)[:, None] | positions.astype(np.uint64)
+        if not len(self.keys):
+            return np.zeros((*keys.shape, len(FIELDS)), np.float32)
+        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return np.asarray(self.counts[rows] * (self.keys[rows] == keys)[..., None], np.float32)
+
+
+def _index_one(skill: Skill, examples: lexicon.Examples) -> Index:
+    body = skill.body[:_BODY_CHARS]
+    fields = [
+        _with_pairs([skill.name]),
+        _with_pairs([skill.description]),
+        _with_pairs(skill.tags),
+        _with_pairs([when_to_use(body)]),
+        term_counts(body),
+        _with_pairs([examples.cues]),
+        _with_pairs(examples.requests),
+    ]
+    checksums, rows = np.unique(_checksums([term for field in fields for term in field]), return_inverse=True)
+    counts = np.zeros((len(checksums), len(FIELDS)), np.uint8)
+    columns = np.repeat(FIELDS, [len(field) for field in fields])
+    counts[rows, columns] = np.minimum([count for field in fields for count in field.values()], 255)
+    return Index(checksums << _SKILL_BITS, counts, np.array([[field.total() for field in fields]], np.float32))
+
+
+def _with_pairs(texts: Iterable[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for ordered in map(terms, texts):
+        counts.update(ordered + pairs(ordered))
+    return counts
+
+
+def _checksums(wanted: Sequence[str]) -> NDArray[np.uint64]:
+    return np.fromiter(map(zlib.crc32, map(str.encode, wanted)), np.uint64, len(wanted))

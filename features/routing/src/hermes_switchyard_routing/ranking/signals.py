@@ -1,0 +1,167 @@
+"""The evidence for each of a request's likeliest skills, as numbers that mean the same in any catalog."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hermes_switchyard import MAX_OPTIONS
+
+from . import lexicon
+from .index import BODY, CUES, DESCRIPTION, EXAMPLES, FIELDS, NAME, TAGS, Floats, Index, Positions
+from .request import Request
+from .vectors import Vectors
+
+CANDIDATES = 12
+
+_SATURATION = 1.5
+_PRIOR_SKILLS = 30  # a small catalog says little about which words are common, so typical skills stand in
+_RAREST_SHARE = 1 / 250
+_GLOSS_WEIGHT = 0.7
+_PASTED_WEIGHT = 0.3
+_LEXICAL_WEIGHT = 0.15
+_CORRECTED_TERMS = 4
+_HEAD = [NAME, DESCRIPTION, TAGS, CUES]
+
+
+class Signals(NamedTuple):
+    positions: Positions
+    """The candidates."""
+    skills: Floats
+    """One row for each."""
+    request: Floats
+    others: Positions
+    """The next best, as many as one question to Jev can hold."""
+
+
+class _Terms(NamedTuple):
+    """Terms of the request. The arrays are by term."""
+
+    texts: Sequence[str]
+    weights: Floats
+    rarities: Floats
+    known: NDArray[np.bool_]
+    scores: Floats
+    """BM25F, by skill."""
+
+
+def gather(
+    request: Request, index: Index, allowed: NDArray[np.bool_], meaning: tuple[Vectors, Floats] | None = None
+) -> Signals:
+    """`meaning` is the catalog's vectors and the request's. At least one skill must be allowed."""
+    own = request.terms if request.foreign else _corrected(request.terms, index)
+    gloss_weight = 1 if request.foreign else _GLOSS_WEIGHT
+    asked = _weigh([*own, *request.glossed], [1] * len(own) + [gloss_weight] * len(request.glossed), index)
+    pasted = _weigh(request.pasted, [1] * len(request.pasted), index)
+    lexical = asked.scores + _PASTED_WEIGHT * pasted.scores
+    similarities = meaning[0].wholes @ meaning[1] if meaning else np.zeros(len(index))
+    blend = np.where(allowed, _LEXICAL_WEIGHT * lexical + similarities, -np.inf)
+    shortlist = np.argsort(-blend, kind="stable")[: min(MAX_OPTIONS, allowed.sum())]
+    positions = shortlist[:CANDIDATES]
+
+    columns = [blend[positions], *_lexical_columns(request, asked, index, positions)]
+    for scores in (asked.scores, pasted.scores):
+        columns += [scores[positions], scores[positions] / (scores[allowed].max() + 0.2)]
+    if meaning:
+        vectors, vector = meaning
+        for nearness in (similarities[positions], vectors.summaries[positions] @ vector):
+            columns += [nearness, nearness - nearness.max()]
+        columns.append(vectors.typical[positions] - vectors.typical.mean())
+    about = _about(request, asked, int(allowed.sum()))
+    return Signals(positions, np.array(columns, np.float32).T, about, shortlist[CANDIDATES:])
+
+
+def _weigh(texts: Sequence[str], boosts: Sequence[float], index: Index) -> _Terms:
+    starts, ends = index.spans(texts)
+    rarities, usual_shares = np.array([lexicon.word(text) for text in texts]).reshape(-1, 2).T
+    shares = (ends - starts + _PRIOR_SKILLS * usual_shares) / (len(index) + _PRIOR_SKILLS)
+    weights = np.log(np.clip(shares, _RAREST_SHARE, 0.9)) / np.log(_RAREST_SHARE) * boosts
+    scores = np.zeros(len(index))
+    for weight, start, end in zip(weights, starts, ends, strict=True):
+        if end > start:
+            positions, frequencies = index.frequencies(start, end)
+            scores[positions] += weight * _saturated(frequencies)
+    return _Terms(texts, weights, rarities, ends > starts, scores)
+
+
+def _corrected(texts: Sequence[str], index: Index) -> list[str]:
+    """Replace a word that neither English nor the catalog has with the catalog's commonest one slip away."""
+    starts, ends = index.spans(texts)
+    unknown = [
+        text
+        for text, having in zip(texts, ends - starts, strict=True)
+        if not having and 5 <= len(text) <= 14 and text.isascii() and text.isalpha() and lexicon.word(text).rarity == 1
+    ]
+    corrections = {}
+    for text in unknown[:_CORRECTED_TERMS]:
+        cuts = [(text[:at], text[at:]) for at in range(1, len(text))]
+        slips = [head + tail[1:] for head, tail in cuts]
+        slips += [head + tail[1] + tail[0] + tail[2:] for head, tail in cuts[:-1]]
+        slips += [head + letter + tail for head, tail in cuts for letter in string.ascii_lowercase]
+        starts, ends = index.spans(slips)
+        if (ends > starts).any():
+            corrections[text] = slips[np.argmax(ends - starts)]
+    return [corrections.get(text, text) for text in texts]
+
+
+def _lexical_columns(request: Request, asked: _Terms, index: Index, positions: Positions) -> list[Floats]:
+    counts = index.lookup(asked.texts, positions)
+    scaled = counts * index.scales[positions]
+    weights, rarities = asked.weights[:, None], asked.rarities[:, None]
+    strength = _saturated(scaled.sum(2))
+    in_head, anywhere = counts[..., _HEAD].any(2), counts.any(2)
+    in_name = counts[..., NAME] > 0
+    lengths = index.lengths[positions]
+    name_share = np.minimum(in_name.sum(0) / ((lengths[:, NAME] + 1) / 2), 1)  # the length counts pairs too
+    is_destination = np.array([text in request.destinations for text in asked.texts]).reshape(-1, 1)
+    paired = index.lookup(request.pairs, positions)
+    total = asked.weights.sum() + 0.5
+    return [
+        *(np.sqrt((weights * _saturated(scaled[..., field])).sum(0)) for field in FIELDS),
+        (weights * strength).sum(0) / total,
+        (weights * in_head).sum(0) / total,
+        (weights * anywhere).sum(0) / total,
+        (weights * rarities * strength).sum(0),
+        _most(weights * strength),
+        _most(weights * rarities * in_head),
+        _most(weights * rarities * in_name),
+        _most(weights * rarities * ~anywhere),
+        _most(weights * rarities * ~anywhere * is_destination),
+        _most(weights * in_head * is_destination),
+        np.log1p(in_head.sum(0)),
+        np.log1p(anywhere.sum(0)),
+        name_share,
+        name_share * _most(rarities * in_name),
+        np.log1p(paired[..., _HEAD].any(2).sum(0)),
+        np.log1p(paired.any(2).sum(0)),
+        np.log1p(lengths[:, BODY]) / 7,
+        np.log1p(lengths[:, DESCRIPTION]) / 4,
+        np.minimum(lengths[:, EXAMPLES], 1),
+    ]
+
+
+def _about(request: Request, asked: _Terms, skills: int) -> Floats:
+    return np.array(
+        [
+            np.log1p(len(request.words)),
+            np.log1p(asked.weights.sum()),
+            (asked.weights * asked.known).sum() / (asked.weights.sum() + 0.5),
+            bool(request.pasted),
+            request.conceptual,
+            request.foreign,
+            np.log(min(skills, 250)),
+        ],
+        np.float32,
+    )
+
+
+def _saturated(frequencies: Floats) -> Floats:
+    return frequencies / (frequencies + _SATURATION)
+
+
+def _most(values: Floats) -> Floats:
+    return np.asarray(values.max(0, initial=0))

@@ -1,0 +1,59 @@
+"""What each skill means, as sentence vectors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from attrs import frozen
+
+from ..skill import Skill, prose, when_to_use
+from . import lexicon
+from .index import Floats
+
+_PASSAGES = 4
+_PASSAGE_CHARS = 250
+_SUMMARY_CHARS = 500
+
+Texts = Sequence[Sequence[str]]
+
+
+@frozen(eq=False, slots=False)
+class Vectors:
+    embedder: str
+    summaries: Floats
+    """By skill: its name, description and tags."""
+    wholes: Floats
+    """By skill: the mean of all its texts."""
+
+    @classmethod
+    def of(cls, embedder: str, texts: Iterable[Texts], embed: Callable[[Sequence[str]], Floats]) -> Vectors:
+        """`texts` has each skill's `texts_of`."""
+        summaries, wholes = [], []
+        for groups in texts:
+            rows = embed([text for group in groups for text in group])
+            parts = np.split(rows, np.cumsum([len(group) for group in groups])[:-1])
+            whole = sum(_unit(part.mean(0)) for part in parts if len(part))
+            summaries.append(rows[0].copy())
+            wholes.append(_unit(np.asarray(whole)))
+        return cls(embedder, np.array(summaries, np.float32), np.array(wholes, np.float32))
+
+    @cached_property
+    def typical(self) -> Floats:
+        """By skill: its likeness to the catalog as a whole. Skills high in it are near to every request."""
+        return np.asarray(self.wholes @ self.wholes.mean(0))
+
+
+def texts_of(skill: Skill, examples: Callable[[Skill], lexicon.Examples] = lexicon.examples) -> Texts:
+    """A skill's summary, passages and example requests. The three groups count equally."""
+    name = " ".join(skill.name.replace("_", " ").replace("-", " ").split())
+    summary = f"{name}: {skill.description} {', '.join(skill.tags)}".strip()[:_SUMMARY_CHARS]
+    room = _PASSAGES * _PASSAGE_CHARS
+    opening = prose(f"{when_to_use(skill.body)[: room // 2]}\n{skill.body[: 4 * room]}")[:room]
+    passages = [opening[start : start + _PASSAGE_CHARS] for start in range(0, len(opening), _PASSAGE_CHARS)]
+    return [[summary], passages, list(examples(skill).requests)]
+
+
+def _unit(vector: Floats) -> Floats:
+    return vector / max(float(np.linalg.norm(vector)), 1e-6)

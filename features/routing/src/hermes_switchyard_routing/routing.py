@@ -1,0 +1,137 @@
+"""Routing one turn: from the device's verdict, and Jev's if it is asked, to what is put after the message."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from attrs import evolve, frozen
+
+from hermes_switchyard import AddContext, Decision, HostedRanker, Inquiry, Kit, Reply, Turn
+
+from . import _hermes, delivery, history, policy
+from .catalog.library import Library
+from .loading import NotLoadedError, load
+from .policy import Verdict
+from .questions import REQUEST_CHARS, Ballot
+from .ranking import hosted
+from .ranking.request import Request, read
+from .ranking.router import Ranking
+from .settings import Settings
+from .shelf import Shelf, Shelves
+from .skill import Skill
+
+_SURE_WITHOUT_JEV = ("explicit_override", "follow_up", "trivial_turn")
+
+
+def decide(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry:
+    platforms = kit.settings.automatic_skill_platforms
+    if platforms and "all" not in platforms and turn.platform not in platforms:
+        return Decision("skipped", "platform_not_listed")
+    if turn.invokes_skill:
+        return Decision("skipped", "explicit_override")
+    if not turn.accepts_context:
+        return Decision("not_delivered", "message_has_images")
+    request = read(turn.request)
+    if policy.needs_no_catalog(request, turn.previous):
+        return Decision("skipped", "trivial_turn" if turn.request else "empty_task")
+    if (shelf := kit.shared(Shelves).shelf(turn)) is None:
+        return Decision("skipped", "index_not_ready")
+    rank = partial(_rank, kit, turn, shelf, request)
+    return _Routing(kit, turn, request, policy.judge(request, turn.previous, shelf.names, rank)).decide()
+
+
+def _rank(
+    kit: Kit[Settings], turn: Turn, shelf: Shelf, current: Request, request: Request, refused: Sequence[str]
+) -> Ranking:
+    ranking = shelf.rank(request, refused)
+    # Only the current message may leave, never the one that it follows on from.
+    if ranking.matches and request is current and not kit.settings.kept_local and (ranker := kit.service(HostedRanker)):
+        skills = [skill for skill in shelf.skills if skill.name.lower() not in refused]
+        deadline = kit.settings.automatic_skill_deadline_seconds
+        if similarities := ranker.rank(turn, [skill.summary for skill in skills], deadline):
+            return hosted.blend(ranking, skills, similarities)
+    return ranking
+
+
+@frozen(slots=False)
+class _Routing:
+    kit: Kit[Settings]
+    turn: Turn
+    request: Request
+    verdict: Verdict
+
+    def decide(self) -> Decision[AddContext] | Inquiry:
+        settings, verdict = self.kit.settings, self.verdict
+        skills = [match.skill for match in verdict.ranking.matches]
+        if verdict.action != "nothing" and skills[0].name in self._present:
+            return self._decision("skipped", "already_loaded", skill=skills[0].name)
+        always = settings.automatic_skill_jev_mode == "always" and skills and verdict.reason not in _SURE_WITHOUT_JEV
+        if not (always or policy.is_worth_asking(verdict)):
+            return self._on_device()
+        if why := settings.kept_local or ("" if (hosting := self.kit.hosting(self.turn)) else hosting.reason):
+            fallback = self._on_device()
+            if settings.kept_local or verdict.action == "load":
+                return evolve(fallback, detail={**fallback.detail, "kept_local": why})
+        else:  # a load has side effects, so one that Jev may overrule is not made in advance
+            fallback = self._point(verdict.pointers, verdict.reason)
+        finalists, detail = settings.automatic_skill_recheck_top_k, settings.automatic_skill_hosted_detail
+        ballot = Ballot([*skills, *verdict.ranking.others], finalists, detail)
+        deadline = settings.automatic_skill_deadline_seconds
+        return Inquiry(ballot.questions(), partial(self._finish, ballot), fallback, REQUEST_CHARS, deadline)
+
+    def _on_device(self) -> Decision[AddContext]:
+        if self.verdict.action == "load":
+            return self._load(self.verdict.ranking.matches[0].skill, self.verdict.reason)
+        return self._point(self.verdict.pointers, self.verdict.reason)
+
+    def _finish(self, ballot: Ballot, reply: Reply) -> Decision[AddContext]:
+        pick = ballot.pick(reply)
+        if not pick.is_convincing:
+            return self._decision("nothing", "hosted_abstention", needs_skill=pick.needs_skill)
+        if pick.skill.name in self._present:
+            return self._decision("skipped", "already_loaded", skill=pick.skill.name)
+        return self._load(pick.skill, "hosted_selection")
+
+    def _load(self, skill: Skill, reason: str) -> Decision[AddContext]:
+        kit, mandatory = self.kit, self.kit.settings.automatic_skill_mandatory_skills
+        if not kit.settings.loads:
+            return self._point([skill], reason)
+        if mandatory and skill.name not in mandatory and reason != "explicit_override":
+            return self._point([skill], "mandatory_conflict")
+        rehearsal = kit.shadow or kit.shared(Library).on_trial
+        try:
+            loaded, counted = load(kit, skill, self.turn.conversation.id, rehearsal=rehearsal)
+        except NotLoadedError as error:
+            return self._point([skill], error.reason)
+        return evolve(
+            self._decision("loaded", reason, skill=skill.name),
+            effect=AddContext(partial(delivery.render, loaded, self.request.ask)),
+            amounts={"skills_loaded": 1},
+            on_applied=None
+            if counted or rehearsal
+            else partial(kit.background, partial(_hermes.count_use, skill.name)),
+        )
+
+    def _point(self, skills: Sequence[Skill], reason: str) -> Decision[AddContext]:
+        tools = self.turn.conversation.state(_hermes.agent_tools)
+        if not skills:
+            return self._decision("nothing", reason)
+        if tools and "skill_view" not in tools.names:
+            return self._decision("nothing", "skill_view_unavailable")
+        known = self._present | history.recently_pointed_to(self.turn.history)
+        if not (fresh := [skill for skill in skills if skill.name not in known]):
+            return self._decision("skipped", "already_suggested")
+        decision = self._decision("suggested", reason, skills=[skill.name for skill in fresh])
+        return evolve(decision, effect=AddContext(delivery.pointers(fresh)), amounts={"pointer_turns": 1})
+
+    def _decision(self, outcome: str, reason: str, **detail: Any) -> Decision[AddContext]:
+        ranking = self.verdict.ranking
+        if ranking.matches:
+            detail |= {"confidence": round(ranking.confidence, 2), "ranked_by": ranking.basis}
+        return Decision(outcome, reason, detail=detail)
+
+    @cached_property
+    def _present(self) -> set[str]:
+        return history.skills_in(self.turn.history) | _hermes.preloaded_skills()

@@ -1,0 +1,71 @@
+"""What a message says outright: small talk, a skill by name, or that it follows on from the one before."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from hermes_switchyard.ranking import STOP_WORDS, terms
+
+from .ranking import lexicon
+from .ranking.request import Request
+
+_PLEASANTRIES = frozenset(
+    """
+    hi hello hey hiya yo good morning afternoon evening night bye goodbye thanks thank thx ty cheers much lot great
+    nice cool perfect awesome lol haha wow nope
+    """.split()  # noqa: SIM905
+)
+_ASSENT = frozenset("yes yeah yep ok okay sure go ahead proceed continue sounds let lets right fine".split())  # noqa: SIM905
+_POINTS_BACK = re.compile(
+    r"\b(?:same|again|another|do (?:it|that|this|those|these)|(?:this|that|other|next|second) one)\b"
+    r"|^(?:and|(?:what|how) about)\b|\b(?:too|as well)\W*$"
+)
+_FOLLOW_UP_WORDS = 12
+
+_NAME = r"[`\"'*]{0,2}/?(?P<name>\w(?:[\w.-]{0,126}\w)?)[`\"'*]{0,2}"
+_AS_SKILL = [
+    re.compile(rf"(?<![\w.-]){_NAME}\sskill\b"),
+    re.compile(rf"\bskill:?\s{_NAME}"),
+    re.compile(rf"^(?=/){_NAME}(?!\S)"),
+]
+_AFTER_VERB = re.compile(rf"\b(?:use|using|load)\s(?:(?:the|my|our|your)\s)?{_NAME}")
+_REFUSAL = re.compile(r"\b(?:don['’]?t|do not|never|not|no|without|instead of|stop|skip|avoid)(?:\s\w+){0,3}\s\W*$")
+
+
+class Named(NamedTuple):
+    wanted: list[str]
+    refused: list[str]
+
+
+def is_small_talk(request: Request) -> bool:
+    return all(word in _PLEASANTRIES or word in _ASSENT or word in STOP_WORDS for word in request.words)
+
+
+def follows_on(request: Request) -> bool:
+    """A go-ahead, or "the same for March": the task is in the message before."""
+    assents = is_small_talk(request) and not _ASSENT.isdisjoint(request.words)
+    thanks = not {"thanks", "thank", "thx"}.isdisjoint(request.words) and is_small_talk(request)
+    return (
+        not thanks
+        and len(request.words) <= _FOLLOW_UP_WORDS
+        and bool(assents or _POINTS_BACK.search(request.ask.lower()))
+    )
+
+
+def named_skills(request: Request, names: Container[str]) -> Named:
+    """Those of the lower-case `names` that the user asks for, and asks to do without."""
+    ask, named = " ".join(request.ask.lower().split()), Named([], [])
+    mentions = [match for pattern in _AS_SKILL for match in pattern.finditer(ask)]
+    mentions += [match for match in _AFTER_VERB.finditer(ask) if _is_unmistakable(match["name"])]
+    for match in sorted(mentions, key=lambda match: match.start("name")):
+        if (name := match["name"]) in names:
+            refused = _REFUSAL.search(ask[: match.start("name")][-60:])
+            (named.refused if refused else named.wanted).append(name)
+    return named
+
+
+def _is_unmistakable(name: str) -> bool:
+    """A name that is an everyday word needs "skill" beside it: "use plan B" names none."""
+    return "-" in name or "_" in name or all(lexicon.word(term).rarity == 1 for term in terms(name))

@@ -1,0 +1,48 @@
+"""Write `words.json`: how rare each term is in English, and how usual in skills.
+
+    python training/routing/words.py CATALOG.jsonl
+
+English rarity is a word's place in the embedder's vocabulary, which is ordered by frequency.
+"""
+
+import json
+import math
+import sys
+from collections import Counter
+
+from huggingface_hub import hf_hub_download
+
+from hermes_switchyard.labelled import read_rows
+from hermes_switchyard.ranking import terms
+from hermes_switchyard_embeddings.local import DEFAULT_MODEL
+from hermes_switchyard_routing.ranking.lexicon import DATA
+
+ENGLISH_TERMS = 9_000
+DESCRIPTION_TERMS = 8
+
+
+def english_rarities():
+    with open(hf_hub_download(DEFAULT_MODEL, "tokenizer.json"), encoding="utf-8") as file:  # noqa: PTH123
+        vocabulary = json.load(file)["model"]["vocab"]
+    words = [word for word in sorted(vocabulary, key=vocabulary.get) if word.isascii() and word.isalpha()]
+    ordered = list(dict.fromkeys(terms(" ".join(words))))[:ENGLISH_TERMS]
+    return {term: round(90 * math.log1p(at / 100) / math.log1p(ENGLISH_TERMS / 100)) for at, term in enumerate(ordered)}
+
+
+def main(catalog):
+    skills = read_rows(catalog)
+    rarities = english_rarities()
+    having = Counter(term for skill in skills for term in set(terms(f"{skill['description']} {skill['body']}")))
+    shares = {term: round(100 * count / len(skills)) for term, count in having.items() if count >= 4}
+    words = {
+        "version": 1,
+        "terms": {term: [rarities.get(term, 100), shares.get(term, 0)] for term in sorted({*rarities, *shares})},
+        "descriptions": {
+            skill["name"]: list(dict.fromkeys(terms(skill["description"])))[:DESCRIPTION_TERMS] for skill in skills
+        },
+    }
+    (DATA / "words.json").write_text(json.dumps(words, separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
