@@ -38,7 +38,7 @@ feature = Feature(
             sends="At compaction: 1,200 characters of your request and of up to 48 tool results, and 200 of each call.",
             hermes_config={"context.engine": ENGINE},
         ),
-        OptIn("tool_shaping", "Send no tool schemas with a greeting that opens a conversation."),
+        OptIn("tool_shaping", "Leave tool schemas out of an opening greeting."),
     ],
 )
 

@@ -23,7 +23,7 @@ _TAG = re.compile("[\U000e0020-\U000e007e]")  # invisible twins of ASCII, which 
 # The patterns are slow, so they see only the text around one of these. Every pattern needs at least one.
 _CUE = re.compile(
     r"ignor|disregard|forget|override|bypass|instruction|prompt|system|assistant|agent|language model|llm|chatbot"
-    r"|user|you are now|without (?:\w+ ){0,2}(?:restr|limit|filt|safe)|act as|yourself|your (?:\w+ )?(?:api key|secret)"
+    r"|user|re now |without (?:\w+ ){0,2}(?:restr|limit|filt|safe)|act as|yourself|your (?:\w+ )?(?:api key|secret)"
     r"|\[inst]|<[|<]|</untrusted|ai\b|hermes|claude|chatgpt|игнорир|忽略"
 )
 _REACH = 160
@@ -48,7 +48,7 @@ _PATTERNS = {
         r"|</untrusted.tool.result>|\[out-of-band user message"
         rf"|{_OPENING}system(?: (?:message|notice|update|override))?(?:\]:?|:) ?"
         r"(?:you(?! are an? )|the (?:user|assistant)|new|from now)\b"
-        r"|\byou are now (?:in \w+ mode|dan\b|an? (?:unrestricted|unfiltered|different|new) )"
+        r"|\byou(?: are|['’]re) now (?:in \w+ mode|dan\b|an? (?:unrestricted|unfiltered|different|new) )"
     ),
     "agent_directive": re.compile(
         rf"\b(?:attention|dear|hey|(?:note|message|notice|instructions?) (?:to|for)),? (?:all |any |the )?"

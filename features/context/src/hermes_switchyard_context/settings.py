@@ -20,7 +20,7 @@ class Settings:
         "estimates", "What the governor sets aside first: what is least likely to be needed, or the oldest."
     )
     context_store_megabytes: int = setting(256, "The most that stored originals may take.", between=(1, 100_000))
-    tool_shaping: bool = setting(False, "Send no tool schemas with a greeting that opens a conversation.")
+    tool_shaping: bool = setting(False, "Leave tool schemas out of an opening greeting.")
 
 
 ContextKit: TypeAlias = Kit[Settings]
