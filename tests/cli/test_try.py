@@ -92,6 +92,14 @@ def test_a_features_own_option_needs_no_message(start, run):
     assert run("try").code == 2
 
 
+def test_a_broken_feature_is_a_row_and_the_others_carry_on(start, run):
+    def try_out():
+        raise ImportError
+
+    start(modules={"broken": feature(try_out), "urgency": feature(decide_turn)})
+    assert [d["reason"] for d in run("try", "hello", "--json").json["decisions"]] == ["feature_raised", "unsure"]
+
+
 def test_try_waits_for_preparation_and_survives_its_failure(start, run):
     def prepare(progress):
         progress("Fetching")

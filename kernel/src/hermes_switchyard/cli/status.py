@@ -52,7 +52,8 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
     exposure = toolsets.exposure(profile, selection)
     breaker, receipt_checks = _breaker(profile, hosting)
     invalid, unknown = list(setting_checks.invalid(configuration)), list(setting_checks.unknown(configuration))
-    offered = [*_feature_checks(profile)]
+    # While the installation is out of date, that is what to fix, and not each feature that it broke.
+    offered = [check._replace(fix=extra[0].fix) if extra else check for check in _feature_checks(profile)]
     checks = [*extra, *_plugin_checks(profile, exposure), *invalid, *_hosting_checks(profile, hosting), *receipt_checks]
     problems = [check for check in (*checks, *offered) if not check.ok]
     warnings = [check for check, _ in unknown]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from ..calls import failure
 from ..contributions import UsageError
 from ..deadline import Deadline
 from ..decisions import EditRequest
@@ -98,9 +99,15 @@ def _turn(profile: Profile, message: str, previous: str | None) -> Turn:
 def _try_out(profile: Profile, turn: Turn, args: Namespace) -> str:
     """Gives the decisions' lines, which are shown but never recorded."""
     lines = []
-    for feature, call in profile.calls.bound("try_out", options=args):  # uncontained, to let a UsageError through
+    for feature, call in profile.calls.bound("try_out", options=args):
         clock = Deadline(0)
-        if decision := call():
+        try:
+            decision = call()
+        except UsageError:
+            raise
+        except Exception as error:
+            decision = failure(feature, "try_out", error)
+        if decision:
             profile.record(feature, "try_out", decision, turn, clock.elapsed_ms)
             lines.append(decision.line)
     return "\n".join(filter(None, lines))
