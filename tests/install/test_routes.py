@@ -46,14 +46,14 @@ def test_hermes_own_route_from_install_through_update_to_a_new_python(plain_herm
     outdated = hermes.run("switchyard", "guide")
     assert "See what it did" in outdated.stdout
     assert SETUP in outdated.stderr
-    hermes.run("switchyard", "setup", "--yes")
+    hermes.run("switchyard", "setup", "--yes", "--with", str(repository.path / "examples" / "ask_first"))
     updated = hermes.run("switchyard", "guide")
     assert ("See what is new" in updated.stdout, updated.stderr) == (True, "")
 
     record = hermes.path / PACKAGES / "installation.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | {"python": "3.10"}))
     report = status(hermes)
-    assert report["features"]["effort"]["active"]
+    assert {name: f["active"] for name, f in report["features"].items()} == {"ask_first": True, "effort": True}
     assert [("Python" in p["detail"], p["fix"]) for p in report["problems"]] == [(True, SETUP)]
 
 

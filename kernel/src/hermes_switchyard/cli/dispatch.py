@@ -79,7 +79,7 @@ def _parser(commands: Sequence[Command], words: Sequence[str], prog: str) -> Arg
         group, _, name = command.name.rpartition(" ")
         if group not in groups:
             members = ", ".join(c.name.split()[-1] for c in commands if c.name.startswith(f"{group} "))
-            groups[group] = groups[""].add_parser(group, help=members).add_subparsers(required=True, dest=group)
+            groups[group] = groups[""].add_parser(group, help=members).add_subparsers(required=True, metavar="COMMAND")
         own = groups[group].add_parser(name, help=command.help.replace("%", "%%"), description=command.help)
         own.set_defaults(run_command=command.run)
         path = command.name.split()

@@ -132,7 +132,7 @@ def _print_requests(profile: Profile, turn: Turn, unsent: list[tuple[Endpoint, b
     """Standard output gets Jev's bytes and nothing else."""
     hosting = profile.way_out.hosting(turn)
     if not unsent:
-        warn(f"Nothing would be sent. {'Every feature was sure on the device.' if hosting else explain(hosting)}")
+        warn(f"Nothing would be sent. {'No feature had a question for Jev.' if hosting else explain(hosting)}")
     elif why_local:
         warn(f"{why_local} With it on, this would be sent.")
     for endpoint, payload in unsent:

@@ -59,8 +59,10 @@ def storable(value: object) -> object:
 
 
 def _number(value: Any) -> float | None:
+    if value is None:
+        return None
     value = _plain(value)
-    return value if isinstance(value, int | float) and abs(value) < _MAX_NUMBER else None
+    return value if isinstance(value, (int, float)) and abs(value) < _MAX_NUMBER else None
 
 
 def _detail(detail: Mapping[str, Any]) -> str:
