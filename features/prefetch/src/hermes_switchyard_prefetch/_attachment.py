@@ -11,12 +11,12 @@ from ._meaning import gist
 from ._passages import Passage
 from ._ranking import Candidate
 
-LIKELY = 0.15
+LIKELY = 0.17
 """The least chance at which the best passage is attached."""
 MAX_PASSAGES = 12
 _RIVAL = 0.6  # of the best passage's chance
-_RUNNERS_UP = 3
-_RUNNER_UP_CHANCE = 0.02
+_USUAL_PASSAGES = 3
+_RUNNER_UP = 0.02
 _USUAL_CHARS = 1_400
 _FRAME_CHARS = 170
 _SIMILAR_RECORDS = 3
@@ -45,14 +45,14 @@ def select(ranked: Sequence[Candidate]) -> Selection:
     left_out, chars = 0, len(_PREAMBLE)
     for candidate in ranked:
         passage, chance = candidate.passage, candidate.chance
-        if chance < _RUNNER_UP_CHANCE:
+        if chance < _RUNNER_UP * ranked[0].chance ** 2:  # the less sure the best, the more the others are worth
             break
         leads_its_file = all(other.passage.source is not passage.source for other in chosen)
         is_rival = chance >= max(_RIVAL * ranked[0].chance, LIKELY) or (leads_its_file and chance >= 2 * LIKELY)
         kind = gist(passage, candidate.statement) if passage.is_record else ""
         repeats = bool(kind) and kinds[kind] >= (_SIMILAR_RECORDS if is_rival else 1)
         size = passage.end - passage.start + _FRAME_CHARS
-        affordable = is_rival or (len(chosen) < _RUNNERS_UP and chars + size <= _USUAL_CHARS)
+        affordable = is_rival or (len(chosen) < _USUAL_PASSAGES and chars + size <= _USUAL_CHARS)
         if affordable and not repeats and len(chosen) < MAX_PASSAGES:
             chosen.append(candidate)
             kinds[kind] += 1
@@ -74,8 +74,9 @@ def _is_clean(passage: Passage, redact: Callable[[str], str]) -> bool:
     text, start = passage.source.text, passage.start
     key_block = text.rfind("-----BEGIN ", max(start - _KEY_BLOCK_CHARS, 0), start)
     first = max(start - _MARGIN, 0) if key_block < 0 else min(key_block, max(start - _MARGIN, 0))
-    surroundings = text[first : passage.end + _MARGIN]
-    return passage.text in redact(surroundings) and redact(passage.context) == passage.context
+    label = f"{passage.context}\n\n"
+    redacted = redact(label + text[first : passage.end + _MARGIN])
+    return redacted.startswith(label) and passage.text in redacted[len(label) :]
 
 
 def render(passages: Sequence[Passage], left_out: int, warning: str, room: int) -> str:

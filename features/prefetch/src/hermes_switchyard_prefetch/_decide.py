@@ -10,13 +10,12 @@ from hermes_switchyard import AddContext, Decision, Embedder, Inquiry, Kit, Noul
 from . import _attachment, _intent, _lookup, _mentions, _question, _ranking, _sources
 from ._lookup import Lookup
 from ._passages import Passage
-from ._ranking import Candidate
+from ._ranking import SURE, Candidate
 from ._settings import Settings
 from ._shelf import Shelf
 from ._sources import PassedOverError
 
 MAX_REQUEST_CHARS = 4_000
-SURE = 0.6
 POSSIBLE = 0.04
 """Between `POSSIBLE` and `SURE`, Jev is asked if it may be."""
 FINALISTS = 4
@@ -35,19 +34,17 @@ def warm_up(kit: Kit[Settings]) -> None:
 
 def decide(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | None:
     request = turn.request
-    if not _mentions.might_name_a_file(request[:MAX_REQUEST_CHARS]):
-        return None
-    if len(request) > MAX_REQUEST_CHARS:
-        return Decision("skipped", "request_too_large")
     shelf = kit.shared(Shelf)
     try:
-        if _mentions.names_a_document(request) or _mentions.find(request, shelf.listing()):
-            shelf.refresh()
-            lookup = _lookup.understand(request, shelf.listing())
-            return lookup and _answer(kit, turn, lookup)
+        if not _mentions.might_name_a_file(request[:MAX_REQUEST_CHARS], listing := shelf.listing()):
+            return None
+        if len(request) > MAX_REQUEST_CHARS:
+            return Decision("skipped", "request_too_large")
+        shelf.refresh()
+        lookup = _lookup.understand(request, listing)
     except PassedOverError as error:
         return Decision("skipped", error.reason)
-    return None
+    return lookup and _answer(kit, turn, lookup)
 
 
 def _answer(kit: Kit[Settings], turn: Turn, lookup: Lookup) -> Decision[AddContext] | Inquiry:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from itertools import zip_longest
+from typing import NamedTuple
 
 from ._mentions import FILE
 from ._words import is_unspaced, listed
@@ -18,6 +20,7 @@ def _any_of(name: str) -> str:
 
 _QUESTION_WORD = r"(?:(?:at|in|on|to|for|by|from|of|with|after|under) )?(?:wh(?:at|ich|ere|en|om?|ose|y)|how)(?:'?s)?\b"
 _CLAUSE_BREAK = re.compile(r"([.;!?,:](?:\s+|$)|[\n()]|\s[-–—&]+\s|\s(?:and then|and|then|but|so)\s)")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.)\s+(?=[A-Z])|\n")
 _LEAD_IN = re.compile(
     rf"""(?x)(?:(?:please|pls|plz|kindly|hey|hi|ok(?:ay)?|now|also|just|quickly|and|then|so|go|maybe|first|let'?s
     |(?P<asks>(?:can|could|would|will)\ (?:you|u|we)|i(?:\ want|\ need|'d\ like|\ would\ like)(?:\ you)?\ to
@@ -30,9 +33,21 @@ _OBJECT = (
 _CHANGE = re.compile(_any_of("change"))
 _CHANGE_OR_NOUN = re.compile(rf"{_any_of('change-or-noun')}(?P<object>{_OBJECT})?")
 _WISH = re.compile(
-    rf"\bneeds? (?:to be|an? new|updating|fixing|changing|.{{0,60}}\b(?:raised|lowered|changed|updated|fixed|added|removed))\b"
+    rf"\bneeds? (?:to be|an? new|updating|fixing|changing"
+    rf"|.{{0,60}}\b(?:raised|lowered|changed|updated|fixed|added|removed))\b"
     rf"|\b(?:i|we)(?: want|'d like| need) .{{0,80}}\b(?:to be|set to|changed|added|removed)\b"
     rf"|{FILE}.{{0,60}}\bshould (?:be|say|read|use)\b(?! (?:in|wh\w+|how|if)\b)"
+)
+_PROPOSAL = re.compile(
+    r"^(?:mind|how about|what about) (?:chang|add|updat|remov|delet|fix|renam|rewrit|sett|rais|lower|mak|edit)ing\b"
+    r"|\w (?:->|→|=>) \S+$|^use .* (?:instead|rather than)\b"
+    r"|^git (?:add|rm|mv|commit|checkout|restore)\b|^remind me (?:\w+ ){0,3}to\b"
+)
+_TAKES_A_VALUE = re.compile(rf" (?:(?:to|into|as|with|from|by|=) (?!{FILE})|(?:to|into|for) {FILE})")
+_WORK = re.compile(_any_of("work") + rf"(?:{_OBJECT}|.* skill\b)")
+_THE_FILE = re.compile(rf"{FILE}|\b(?:it|them|that|there|the file)\b")
+_TERSE_COMMAND = re.compile(
+    r"(?:change|update|set|run) (?!(?:interval|frequency|time|schedule|policy|log|window|freeze|date|command)s?\b)"
 )
 _WHOLE = re.compile(
     rf"""(?x){_any_of("whole")}
@@ -42,12 +57,14 @@ _WHOLE = re.compile(
 )
 _ABOUT_THE_WHOLE = re.compile(
     rf"""(?x)\b(?:summary|overview|gist|tl;?dr|rundown|outline|review|translation|feedback|opinion|thoughts|think)
-      \ (?:of|on|for|about)\ (?:the\ )?{FILE}
+      \ (?:of|on|for|about)\ (?:the\ |what\ )?{FILE}
+    |\b(?:flag|point\ out)\ any|\blist\ (?:all|every)\ (?:the\ )?(?:functions?|classes|methods?|sections?|headings?)
     |\b(?:whole|entire|everything\ in|all\ of|contents?\ of|full\ text\ of)\ (?:of\ |the\ )?(?:file|thing|{FILE})
     |\b(?:any|for|find|spot)\ (?:the\ )?(?:bugs|typos|mistakes|improvements|smells)\b(?!\ (?:fixed|mentioned|listed))
     |\bhow\ many\ (?:lines|words|characters)\ (?:are|is|does|in)\b|\bhow\ (?:long|big|large)\ is\ {FILE}
     |\b(?:main|key)\ (?:points|ideas|takeaways)\b|\bdifferences?\ between\ {FILE}|\b(?:first|last)\ \d+\ lines
-    |\b(?:is|does)\ {FILE}\ (?:well|any\ good|valid|ok|correct|clear|complete|ready|safe|up\ to\ date|look|make\ sense)\b"""
+    |\b(?:is|does)\ {FILE}\ (?:well|any\ good|valid|ok|correct|clear|complete|ready|safe
+      |up\ to\ date|look|make\ sense)\b"""
 )
 _WAVED_OFF = re.compile(
     rf"""(?x)\b(?:don'?t|do\ not|never|no\ need\ to|without|stop|needn'?t)\ (?:(?:bother|need\ to|even|go)\ )?
@@ -55,11 +72,13 @@ _WAVED_OFF = re.compile(
     |\b(?:don'?t|do\ not|no\ need\ to)\ (?:open|read)\ it\b
     |\b(?:ignore|ignoring|forget|skip|never\ ?mind|aside\ from|apart\ from|unrelated\ to|regardless\ of)
       \ (?:about\ )?(?:{FILE}|it\b)
+    |\bnot\ from\ {FILE}|\bi(?:'m\ going\ to|'ll|\ will)\ (?:edit|update|read|fix)\ {FILE}
     |\balready\ (?:read|checked|saw|seen|looked\ at|know)\ {FILE}"""
 )
 _GENERAL = re.compile(r"\b(?:in general|generally|anyway|unrelated|best practice)\b")
 _POINTS_AT = re.compile(
     rf"(?:\b(?:it'?s|is|be|somewhere|probably|written|mentioned|documented) in|according to|\bper|\bsee) {FILE}"
+    rf"|(?:think|believe|sure) {FILE} (?:has|says|lists)"
     rf"|{FILE} (?:should|might|will) (?:say|have|list)|{FILE} (?:says|mentions) (?:some|wh|how)"
 )
 _ASKS = re.compile(rf"{_QUESTION_WORD}|(?:is|are|was|were|do|does|did|can|has|have|any)\b|{_any_of('look')}")
@@ -68,6 +87,11 @@ _WONDERS = re.compile(
     r"|not sure|curious|know (?:wh|how|if))"
 )
 _STATES = re.compile(r"\b(?:i|we|thanks?|thx|fyi|btw|is|are|was|were|has|had|looks|helped|will|works)\b")
+_CHATTER = re.compile(r"\b(?:i|my|we|our|thanks?|thx|sorry|cheers|morning|question|no rush|asked|asking)\b")
+_ABOUT_THE_REPLY = re.compile(
+    r"(?:please |just |only )*(?:(?:answer|reply|respond|return|output) (?:in|with|as|only|briefly|just|json)\b"
+    r"|keep (?:it|this)|be (?:brief|concise)|don'?t (?:change|edit|modify|send|share|guess)|do not\b|no need\b)"
+)
 _FOREIGN_CHANGE = re.compile(_any_of("change-foreign"))
 _FOREIGN_WHOLE = re.compile(_any_of("whole-foreign"))
 _FOREIGN_ASKS = re.compile(_any_of("ask-foreign"))
@@ -77,44 +101,94 @@ _KEEP_LOCAL = re.compile(
 )
 
 
+class _Clause(NamedTuple):
+    typed: str
+    """With the punctuation that ends it."""
+    text: str
+    """In lower case, without lead-ins such as "please"."""
+    before: str
+    as_verb: bool
+    """A lead-in such as "can you" shows that the first word is a verb."""
+
+    @property
+    def asks(self) -> bool:
+        return _ASKS.match(self.text) is not None
+
+    @property
+    def is_other_work(self) -> bool:
+        """A task, such as "draft a reply", that is not done to the file."""
+        return bool((_WORK.match(self.text) or _WHOLE.match(self.text)) and not _THE_FILE.search(self.text))
+
+
 def objection(request: str, *, foreign: bool) -> str | None:
     """Why `request`, with `FILE` for each name, is no look-up."""
-    text = re.sub(r"[^\S\n]+", " ", request.lower().replace("’", "'")).strip()
+    text = _plain(request)
     if foreign and (reason := _foreign_objection(text)):
         return reason
-    pieces = _CLAUSE_BREAK.split(text)
-    asks = False
-    for at in range(0, len(pieces), 2):
-        lead = _LEAD_IN.match(clause := pieces[at].strip())
-        assert lead  # it can match nothing
-        clause, before = clause[lead.end() :], "".join(pieces[:at])
-        if _WHOLE.match(clause):
+    clauses = _clauses(request)
+    asks = any(clause.asks for clause in clauses)
+    for clause in clauses:
+        if asks and clause.is_other_work:
+            continue
+        if _WHOLE.match(clause.text):
             return "whole_file_request"
-        if _commands_a_change(clause, before, as_verb=bool(lead["asks"]), questioning="?" in text):
+        if _commands_a_change(clause, questioning="?" in text):
             return "edit_request"
-        asks = asks or bool(_ASKS.match(clause))
     if _ABOUT_THE_WHOLE.search(text):
         return "whole_file_request"
     return "passing_mention" if _is_aside(text, asks=asks or foreign) else None
+
+
+def without_chatter(request: str) -> str:
+    """Drop background, other tasks and wishes for the reply, whose words no passage could be expected to hold."""
+
+    def matters(clause: _Clause) -> bool:
+        return bool(FILE in clause.typed or clause.asks or _WONDERS.search(_plain(clause.typed)))
+
+    kept = []
+    for sentence in map(_clauses, _SENTENCE_BREAK.split(request)):
+        if any(map(matters, sentence)):
+            kept += [
+                clause.typed
+                for clause in sentence
+                if not (_ABOUT_THE_REPLY.match(clause.text) or clause.is_other_work)
+                and (matters(clause) or not _CHATTER.search(clause.text))
+            ]
+    return " ".join(kept)
+
+
+def _plain(request: str) -> str:
+    return re.sub(r"[^\S\n]+", " ", request.lower().replace("’", "'")).strip()
+
+
+def _clauses(request: str) -> list[_Clause]:
+    pieces, clauses, before = _CLAUSE_BREAK.split(request), [], ""
+    for words, ending in zip_longest(pieces[::2], pieces[1::2], fillvalue=""):
+        lead = _LEAD_IN.match(text := _plain(words))
+        assert lead  # it can match nothing
+        clauses.append(_Clause(words + ending, text[lead.end() :], before, bool(lead["asks"])))
+        before = (before + words.lower() + ending)[-200:]
+    return clauses
 
 
 def wants_it_local(request: str) -> bool:
     return _KEEP_LOCAL.search(request) is not None
 
 
-def _commands_a_change(clause: str, before: str, *, as_verb: bool, questioning: bool) -> bool:
-    if re.search(r"\bhow (?:to|do|does|can|should)\b[^.?!]* and $", before):  # "how to stop and reset it"
+def _commands_a_change(clause: _Clause, *, questioning: bool) -> bool:
+    text, joined = clause.text, clause.before.endswith(" and ")
+    if re.search(r"\bhow (?:to|do|does|can|should)\b[^.?!]* and $", clause.before):  # "how to stop and reset it"
         return False
-    if _WISH.search(clause) and not _ASKS.match(clause):
+    if _PROPOSAL.search(text) or (_WISH.search(text) and not clause.asks):
         return True
-    joined = before.endswith(" and ")
-    verb = _CHANGE_OR_NOUN.match(clause)
+    if change := _CHANGE.match(text):
+        return not joined or re.match(_OBJECT, text[change.end() :]) is not None
+    verb = _CHANGE_OR_NOUN.match(text)
     if verb is None:
-        change = _CHANGE.match(clause)
-        return bool(change and (not joined or re.match(_OBJECT, clause[change.end() :])))
+        return False
     # "update interval in FILE?" and "the read and write timeouts" ask; "set retries to 5" does not.
-    takes_a_value = re.search(rf" (?:(?:to|into|as|with|from|by|instead|=) |for {FILE})", clause)
-    return bool(verb["object"] or as_verb or (takes_a_value and not questioning and not joined))
+    reads_as_command = _TERSE_COMMAND.match(text) or _TAKES_A_VALUE.search(text)
+    return bool(verb["object"] or clause.as_verb or (reads_as_command and not (questioning or joined)))
 
 
 def _is_aside(text: str, *, asks: bool) -> bool:

@@ -38,10 +38,15 @@ class Listing:
         """False once the root has proved too large to go through during a turn."""
         self._folders: dict[str, _Folder] = {}
         self._places: dict[str, list[str]] = {}
+        self._endings: set[str] = set()
 
     def __iter__(self) -> Iterator[PurePosixPath]:
         """Shallow files first."""
         return (PurePosixPath(place, name) for place, folder in self._folders.items() for name in folder.files)
+
+    def has_ending(self, ending: str) -> bool:
+        """Whether some file has this extension or, after a separator, this whole name."""
+        return fold(ending.lstrip("./\\`@")).rpartition(".")[2] in self._endings
 
     def ending_with(self, tail: PurePosixPath) -> list[PurePosixPath]:
         ending = fold(f"/{tail}")
@@ -63,6 +68,7 @@ class Listing:
             for place, folder in folders.items():
                 for name in folder.files:
                     by_name[fold(name)].append(f"{place}/{name}")
+            self._endings = {name.rpartition(".")[2] for name in by_name}
             self._folders, self._places = folders, dict(by_name)
 
     def _read(self, place: str, limit: int) -> _Folder:

@@ -26,20 +26,13 @@ def understand(request: str, listing: Listing) -> Lookup | None:
     mentions = _mentions.find(request, listing)
     if not mentions:
         return None
-    found = [mention for mention in mentions if mention.path]
     paths = dict.fromkeys(mention.path for mention in mentions if mention.path)
     if not paths:
         raise PassedOverError(mentions[0].reason)
     if len(paths) > MAX_FILES:
         raise PassedOverError("too_many_sources")
 
-    masked = _mentions.masked(request, found)
-    question = _question.parse(masked)
-    if objection := _intent.objection(masked, foreign=question.foreign):
-        raise PassedOverError(objection)
-    if not question.topics:
-        raise PassedOverError("whole_file_request")
-
+    question = _asked(_mentions.masked(request, [mention for mention in mentions if mention.path]))
     sources, passed_over = [], []
     for path in paths:
         try:
@@ -53,3 +46,13 @@ def understand(request: str, listing: Listing) -> Lookup | None:
         if not mention.path and not any(mention.name in source.text for source in sources):
             raise PassedOverError(mention.reason)
     return Lookup(question, listing.root, sources, passed_over)
+
+
+def _asked(request: str) -> Question:
+    whole = _question.parse(request)
+    if objection := _intent.objection(request, foreign=whole.foreign):
+        raise PassedOverError(objection)
+    if not whole.topics:
+        raise PassedOverError("whole_file_request")
+    focused = _question.parse(_intent.without_chatter(request))
+    return focused if any(not topic.is_light for topic in focused.topics) else whole

@@ -83,7 +83,7 @@ def _measure(question: Question, weights: list[float], passage: Passage, found: 
     signals = {
         "coverage": (masses.get(best, 0.0) + mass) / total,
         "matched": math.log1p(mass),
-        "missing": math.log1p(total - mass),
+        "missing": total - mass,
         "name_missing": any(topic.is_name and not has for topic, has in zip(question.topics, anywhere, strict=True)),
         "no_quantity": question.wants_quantity and not _QUANTITY.search(statement.context + statement.text),
         "length": math.log1p((passage.end - passage.start) / 200),

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from ._listing import Listing, fold
@@ -14,13 +14,13 @@ from ._sources import PassedOverError
 
 FILE = "\ufffc"
 """Stands in a request for the name of a file."""
-MAX_MENTIONS = 40
+MAX_MENTIONS = 64
 _MAX_NAME_CHARS = 260
 _MAX_SPELLINGS = 24
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _IN_NAME = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f./\\~-])"
-_END = r"(?![A-Za-z0-9_/\\]|[.-][A-Za-z0-9])"
+_END = r"(?![A-Za-z0-9_/\\]|[.-][A-Za-z0-9]|\()"
 _NAME_END = re.compile(
     rf"""(?x) \.[A-Za-z][A-Za-z0-9]{{0,9}}(?:\.\d{{1,3}}|-[\d-]{{1,10}})?{_END}
     | [/\\][\w-]{{1,60}}{_END} | `[\w-]{{1,60}}(?=`) | @[\w-]{{1,60}}{_END}
@@ -29,8 +29,9 @@ _NAME_END = re.compile(
 _NAME_START = re.compile(rf"(?<!{_IN_NAME})(?=\S)")
 _QUOTED = re.compile(r"""(?<!\w)["'`“‘«„「]([^"'`\n“‘«„「]+)$""")
 _CLOSING_QUOTES = tuple("\"'`”’»“」")
+_SENTENCE = re.compile(r"(?i)\b(?:in|from|see) |(?: \S+){4}")
 _DOCUMENT = re.compile(
-    r"(?i)\.(mdx?|markdown|txt|rst|adoc|org|log|ya?ml|toml|jsonl?|ini|cfg|conf|env|properties|xml|csv|tsv|html"
+    r"(?i)\.(mdx?|markdown|txt|rst|adoc|log|ya?ml|toml|jsonl?|ini|cfg|conf|env|properties|xml|csv|tsv|html"
     r"|css|sql|sh|py|tsx?|jsx|go|rs|rb|java|kt|swift|php|cs|cpp|tf|tex|pdf|docx?|xlsx?)$"
 )
 
@@ -44,21 +45,17 @@ class Mention(NamedTuple):
     """Why there is no `path`."""
 
 
-def might_name_a_file(request: str) -> bool:
-    return _NAME_END.search(request) is not None
-
-
-def names_a_document(request: str) -> bool:
-    """Whether there is a name that is surely a file's, unlike `example.com` or `e.g`."""
-    return any(_DOCUMENT.search(end[0]) or end[0][0].isupper() for end in _NAME_END.finditer(request))
+def might_name_a_file(request: str, listing: Listing) -> bool:
+    """Quick, and right even on a stale listing for all but a new file of a rare type named without its folder."""
+    return any(_ends(request, listing))
 
 
 def find(request: str, listing: Listing) -> list[Mention]:
     """Names of files under the root, and names that are plainly of documents but lead to none."""
     mentions: list[Mention] = []
-    for ending in islice(_NAME_END.finditer(request), MAX_MENTIONS):
-        floor = max(mentions[-1].end if mentions else 0, ending.end() - _MAX_NAME_CHARS)
-        if mention := _mention(request, floor, ending.end(), listing):
+    for end in _ends(request, listing):
+        floor = max(mentions[-1].end if mentions else 0, end - _MAX_NAME_CHARS)
+        if mention := _mention(request, floor, end, listing):
             mentions.append(mention)
     return mentions
 
@@ -68,6 +65,20 @@ def masked(request: str, mentions: list[Mention]) -> str:
     for mention in reversed(mentions):
         request = request[: mention.start] + FILE + request[mention.end :]
     return re.sub(rf"""["'`“‘«„「*<\[@]{{0,3}}{FILE}(?:[:#]L?[\d-]+)?["'`”’»“」*>\]]{{0,3}}""", FILE, request)
+
+
+def _ends(request: str, listing: Listing) -> Iterator[int]:
+    """Where names may end. Pasted code is full of `a.b` and `x/y`, which must cost next to nothing."""
+    for found in islice(_NAME_END.finditer(request), MAX_MENTIONS):
+        ending, end = found[0], found.end()
+        word = request[max(end - _MAX_NAME_CHARS, 0) : end].rsplit(maxsplit=1)[-1].lstrip("\"'`([@")
+        if (
+            _DOCUMENT.search(ending)
+            or ending[0].isupper()
+            or listing.has_ending(ending)
+            or (".." not in word and os.path.lexists(f"{listing.root}/{word}"))
+        ):
+            yield end
 
 
 def _mention(request: str, floor: int, end: int, listing: Listing) -> Mention | None:
@@ -87,27 +98,25 @@ def _mention(request: str, floor: int, end: int, listing: Listing) -> Mention | 
 
 def _starts(request: str, floor: int, end: int) -> Iterator[int]:
     quoted = _QUOTED.search(request, floor, end)
-    if (
-        quoted
-        and request.startswith(_CLOSING_QUOTES, end)
-        and quoted[1].count(" ") < 4
-        and not re.search(r"(?i)\b(in|from|cat|see) ", quoted[1])
-    ):
+    if quoted and request.startswith(_CLOSING_QUOTES, end) and not _SENTENCE.search(quoted[1]):
         yield quoted.start(1)
         return
     floor = max(floor, request.rfind("\n", floor, end))
     starts = [match.start() for match in _NAME_START.finditer(request, floor, end)]
     # What follows a drive letter, a URL's scheme or a folder with an unspaced name is no name of its own.
-    yield from (at for at in starts[-_MAX_SPELLINGS:] if not _continues_a_path(request, at))
+    yield from (
+        at for at in starts[-_MAX_SPELLINGS:] if not _continues_a_path(request[max(floor, at - 60) : at], request[at])
+    )
 
 
-def _continues_a_path(request: str, at: int) -> bool:
-    word = re.split(r"\s", request[max(at - 60, 0) : at])[-1]
-    return bool(re.search(r"[/\\]", word) or (request[at] in "/\\" and re.search(r"[A-Za-z]:$|\w$", word)))
+def _continues_a_path(before: str, first: str) -> bool:
+    return bool(re.search(r"[/\\][^\s,;]*$", before) or (first in "/\\" and re.search(r"\w:?$", before)))
 
 
 def _resolve(name: str, listing: Listing) -> PurePosixPath | None:
-    spelled = PureWindowsPath(os.path.expanduser(name.replace("\\ ", " ")))  # noqa: PTH111 - must not raise
+    unescaped = name.replace("\\ ", " ")
+    # Windows paths take either slash, so this reads both kinds on any system.
+    spelled = PureWindowsPath(Path.home(), unescaped[2:]) if name[:2] in ("~/", "~\\") else PureWindowsPath(unescaped)
     parts = _beneath(spelled, listing) if spelled.anchor else spelled.parts
     if parts is None or ".." in parts:
         if _DOCUMENT.search(name) and " " not in name:
@@ -118,13 +127,11 @@ def _resolve(name: str, listing: Listing) -> PurePosixPath | None:
         return path
     found = listing.ending_with(path) if parts else []
     if not found and name.isupper():  # README, for README.md
-        found = [
-            other
-            for suffix in (".md", ".rst", ".txt")
-            for other in listing.ending_with(PurePosixPath(f"{path}{suffix}"))
-        ]
-    exact = [other for other in found if len(other.parts) == len(parts)]
-    if len(found := exact if exact or spelled.anchor or name.startswith(("./", ".\\")) else found) > 1:
+        found = [other for end in (".md", ".rst", ".txt") for other in listing.ending_with(PurePosixPath(name + end))]
+    from_root = [other for other in found if len(other.parts) == len(parts)]
+    if from_root or spelled.anchor or name.startswith(("./", ".\\")):
+        found = from_root
+    if len(found) > 1:
         raise PassedOverError("ambiguous_source")
     return found[0] if found else None
 

@@ -84,7 +84,7 @@ def _topics(typed: list[str], *, foreign: bool) -> Iterator[Topic]:
         # Any word may open a sentence, and German capitalises its nouns.
         is_name = word.isascii() and not word.islower() and not (word.istitle() and (foreign or not at))
         for term in [word] if _DOTTED_NUMBER.fullmatch(word) else terms(word):
-            if term in _words.stems("filler") and not phrases:
+            if term in _words.stems("filler") and not phrases and not (at and word == "Go"):
                 continue
             meant = _words.translations(term, word) if foreign else []
             related = frozenset().union(*(idea.terms for idea in [*_words.ideas(term), *phrases, *meant]))

@@ -17,6 +17,9 @@ from ._question import Question
 from ._sources import Source
 from ._words import DATA
 
+SURE = 0.75
+"""A chance at which a second opinion is not worth its time."""
+
 
 class Candidate(NamedTuple):
     passage: Passage
@@ -46,12 +49,11 @@ def rank(question: Question, sources: Sequence[Source], embedder: Embedder | Non
     passages = [passage for region in _regions.narrow(sources, question) for passage in _passages.split(*region)]
     matches = sorted(_matching.match(question, passages), key=_chance, reverse=True)
     unembedded: list[str] = []
-    if embedder and question.text and is_usable(embedder):
-        cosines, unembedded = _meaning.similarities(embedder, question.text, matches)
-        closest = max((cosine for cosine in cosines if cosine is not None), default=0.0)
-        for found, cosine in zip(matches, cosines, strict=True):
-            if cosine is not None:
-                found.signals.update(cosine=cosine, cosine_behind=closest - cosine)
+    if embedder and matches and question.text and is_usable(embedder):
+        cosines, unembedded = _meaning.similarities(embedder, question.text, matches, unsure=_chance(matches[0]) < SURE)
+        closest = max(cosines.values(), default=0.0)
+        for position, cosine in cosines.items():
+            matches[position].signals.update(cosine=cosine, cosine_behind=closest - cosine)
     candidates = [Candidate(found.passage, found.statement, _chance(found), found.signals) for found in matches]
     return Ranking(sorted(candidates, key=lambda candidate: -candidate.chance), unembedded)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple
 
 from hermes_switchyard.ranking import idf
@@ -13,10 +13,13 @@ from ._question import Question
 from ._sources import Source
 
 WHOLE_CHARS = 24_000
-"""Up to this much text is ranked in full."""
+WHOLE_LINES = 500
+"""Files within both limits are ranked in full."""
 _REGION_CHARS = 1_000
-_KEPT = 12
+_KEPT = 10
+_KEPT_LINES = 300
 _RECHECKED = 64
+_LINES_CHECKED = 8
 _SEARCHED_CHARS = 80_000_000
 _MIN_NEEDLES = 8
 _BREAKS = ("\n#", "\n[", "\n\n", "\n", ". ", " ")
@@ -37,7 +40,7 @@ class _Needle(NamedTuple):
 
 def narrow(sources: Sequence[Source], question: Question) -> list[Region]:
     size = sum(len(source.text) for source in sources)
-    if size <= WHOLE_CHARS:
+    if size <= WHOLE_CHARS and sum(source.text.count("\n") for source in sources) <= WHOLE_LINES:
         return [Region(source, 0, len(source.text)) for source in sources]
     regions = [region for source in sources for region in _regions(source)]
     texts = [source.text[start:end].lower() for source, start, end in regions]
@@ -50,14 +53,17 @@ def narrow(sources: Sequence[Source], question: Question) -> list[Region]:
 
     def closeness(at: int) -> float:
         """Words that share a line count twice."""
-        lines = texts[at].split("\n")
-        return _worth(found[at]) + max(_worth([n for n in found[at] if n.text in line]) for line in lines)
+        rarest = max(found[at], key=lambda needle: needle.strength, default=_Needle("\n", 0))
+        lines = [line for line in texts[at].split("\n") if rarest.text in line][:_LINES_CHECKED]
+        return _worth(found[at]) + max(_worth([n for n in found[at] if n.text in line]) for line in lines or [""])
 
     likely = heapq.nlargest(_RECHECKED, range(len(regions)), key=lambda at: _worth(found[at]))
     ranked = sorted(likely, key=closeness, reverse=True)
     # Each file's best region is kept too, since files may disagree.
     best_of_file = {regions[at].source: at for at in reversed(ranked)}
-    return _merged([regions[at] for at in sorted({*ranked[:_KEPT], *best_of_file.values()})])
+    lines = accumulate(texts[at].count("\n") for at in ranked[:_KEPT])
+    kept = [at for at, total in zip(ranked, lines, strict=False) if total <= _KEPT_LINES]
+    return _merged([regions[at] for at in sorted({*kept, *best_of_file.values()})])
 
 
 def _regions(source: Source) -> Iterator[Region]:

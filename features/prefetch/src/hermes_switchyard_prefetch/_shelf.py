@@ -36,6 +36,7 @@ class Shelf:
             raise PassedOverError("root_unavailable")
         if self._listing is None or self._listing.root != root:
             self._listing = Listing(root)
+            self._listing.refresh(QUICK_ENTRIES)
         return self._listing
 
     def refresh(self) -> None:

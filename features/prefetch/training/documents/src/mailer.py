@@ -9,7 +9,7 @@ BOUNCE_THRESHOLD = 0.04
 SENDER = "news@shop.example"
 
 
-class Suppressed(Exception):
+class SuppressedError(Exception):
     """The address asked not to be contacted."""
 
 
@@ -30,12 +30,13 @@ class Mailer:
 
     def send(self, address, body):
         if address in self.blocked:
-            raise Suppressed(address)
+            raise SuppressedError(address)
         for attempt in range(3):
             try:
                 return self._deliver(address, body)
             except smtplib.SMTPServerDisconnected:
                 time.sleep(5 * attempt)
+        return None
 
     def unsubscribe_link(self, address):
         return f"https://shop.example/leave?who={address}"
