@@ -77,6 +77,7 @@ def _report_refusal(profile: Profile, edits: _Edits) -> None:
     if edits.request is None:
         return
     for feature, edit in edits.by_feature.items():
+        edits.request.turn.lines.pop(feature, None)  # it would claim a change that was not made
         profile.record(feature, "before_request", Decision("reverted", "edit_rejected"), edits.request.turn)
         for listener, hear in profile.calls.bound("edit_rejected", request=edits.request, edit=edit):
             if listener == feature:
