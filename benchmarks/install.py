@@ -9,7 +9,6 @@ package cache starts empty. Hermes itself reaches only loopback, so a model is u
 import argparse
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -74,7 +73,8 @@ def main():
             shown = hermes.run("switchyard", "try", "thanks").stdout
             assert "device" in shown, shown
             elapsed = time.perf_counter() - started
-            added = statistics.median(cpu_ms(hermes) - cpu_ms(without) for _ in range(7))
+            loaded, plain = zip(*((cpu_ms(hermes), cpu_ms(without)) for _ in range(7)), strict=True)
+            added = min(loaded) - min(plain)  # the least disturbed run of each
             print(f"{route.__name__:10} {elapsed:5.1f} s to a decision; `hermes tools list` +{added:.0f} ms of CPU")
 
 
