@@ -5,6 +5,8 @@ import secrets
 import pytest
 from tools import approval
 
+from hermes_switchyard_approvals import _hermes
+
 ON = {"consequential_tool_gate": True}
 CALM = dict.fromkeys(("destructive", "exposes_secrets", "external_side_effect", "changes_host"), 0.05)
 FLAGGED_BY_HERMES = "git reset --hard"
@@ -99,9 +101,56 @@ def test_hermes_reviewer_can_refuse_a_consequential_command_but_not_clear_it(swi
     assert approval._smart_approve(FLAGGED_BY_HERMES, "") == heard
 
 
+def rearrange_hermes(monkeypatch, reviewer_name):
+    """A stand-in for newer Hermes, whose guards reach a reviewer in another module through helpers."""
+    smart = {"__name__": "tools.approval_smart"}
+    exec(f"def {reviewer_name}(c): return 'approve'\ndef _smart_verdict(c): return {reviewer_name}(c)", smart)
+    guards = {"__name__": "tools.approval", "_smart_verdict": smart["_smart_verdict"]}
+    exec("def _decision(c): return _smart_verdict(c)\ndef guard(c): return _decision(c)", guards)
+    find = _hermes._find
+    monkeypatch.setattr(_hermes, "_find", lambda name, *more: guards["guard"] if is_guard(name) else find(name, *more))
+    return guards["guard"]
+
+
+def is_guard(name):
+    return name in ("check_all_command_guards", "check_execute_code_guard")
+
+
+@pytest.mark.usefixtures("in_chat")
+def test_a_reviewer_that_has_moved_is_still_held(switchyard, monkeypatch):
+    guard = rearrange_hermes(monkeypatch, "_smart_approve")
+    assert gate(switchyard(["approvals"], ON), FLAGGED_BY_HERMES) is None
+    assert [guard("rm -rf build"), guard(FLAGGED_BY_HERMES)] == ["approve", "escalate"]
+
+
+@pytest.mark.usefixtures("in_chat")
+def test_the_gate_asks_if_the_reviewer_cannot_be_found(switchyard, monkeypatch):
+    rearrange_hermes(monkeypatch, "_renamed")
+    assert gate(switchyard(["approvals"], ON), FLAGGED_BY_HERMES)["action"] == "approve"
+
+
+def test_a_script_is_asked_about_for_what_no_later_tool_call_will_show(switchyard):
+    host = switchyard(["approvals"], ON)
+
+    def script(code, platform="telegram"):
+        code = f"import os, hermes_tools\n{code}"
+        return host.turn("go", platform=platform).before_tool("execute_code", {"code": code})
+
+    assert script("hermes_tools.terminal('git push')") is None
+    assert script("hermes_tools.terminal(os.popen('git push').read())")["action"] == "approve"
+    assert script("hermes_tools.terminal('git push')", "cron")["action"] == "block"
+
+
 def test_nobody_is_asked_about_a_command_that_hermes_blocks(switchyard):
     host = switchyard(["approvals"], ON, config={"approvals": {"deny": ["npm publish*"]}})
     assert gate(host, "npm publish") is None
+    assert decisions(host) == [("deferred", "hermes_blocks")]
+
+
+@pytest.mark.parametrize("command", ["rm -rf ~", "sudo reboot", "kill -9 -1", "git push; halt"])
+def test_nobody_is_asked_about_a_command_on_hermes_hard_line_list(switchyard, command):
+    host = switchyard(["approvals"], ON)
+    assert gate(host, command) is None
     assert decisions(host) == [("deferred", "hermes_blocks")]
 
 

@@ -42,6 +42,10 @@ def terminal(command):
     return Use("terminal", {"command": command})
 
 
+def script_running(command):
+    return Use("execute_code", {"code": f"from hermes_tools import terminal\nprint(terminal({command!r}))"})
+
+
 def decisions(hermes, event="before_tool"):
     return [(receipt.outcome, receipt.reason) for receipt in hermes.receipts("approvals", event)]
 
@@ -71,10 +75,15 @@ class Cli:
 def test_a_user_of_the_interactive_cli_accepts_one_prompt_and_refuses_another(hermes, model, ran):
     hermes.configure(["approvals"], GATE)
     model.script = [terminal("terraform destroy one"), "First over.", terminal("terraform destroy two"), "Second over."]
+    model.script += [script_running("terraform destroy three"), "Third over."]
     cli = Cli(hermes)
     try:
         cli.wait_for("❯")
-        for name, key, reply in (("one", "1", "First over."), ("two", "4", "Second over.")):
+        for name, key, reply in (
+            ("one", "1", "First over."),
+            ("two", "4", "Second over."),
+            ("three", "4", "Third over."),
+        ):
             cli.type("go\r")
             cli.wait_for("will delete or overwrite data")
             cli.wait_for(f"terraform destroy {name}")
@@ -134,9 +143,10 @@ def test_each_consequential_command_asks_once_even_if_hermes_reviewer_would_clea
     commands = ["bash -c 'terraform destroy a'", "bash -c 'terraform plan'", "terraform destroy frozen"]
     commands += ["terraform destroy b", "terraform destroy b", "terraform destroy c"]
     model.script = [terminal(command) for command in commands]
-    prompts = prompts_in_a_chat(hermes, ["once", "always", "deny"])
-    assert [re.search(r"terraform destroy \w", prompt)[0][-1] for prompt in prompts] == ["a", "b", "c"]
-    assert ran() == ["destroy a", "plan", "destroy b", "destroy b"]
+    model.script += [script_running("terraform destroy d")]
+    prompts = prompts_in_a_chat(hermes, ["once", "always", "deny", "once"])
+    assert [re.search(r"terraform destroy \w", prompt)[0][-1] for prompt in prompts] == ["a", "b", "c", "d"]
+    assert ran() == ["destroy a", "plan", "destroy b", "destroy b", "destroy d"]
 
 
 def test_the_provider_answers_smart_approval_and_the_main_model_is_never_asked(hermes, model, jev, ran):

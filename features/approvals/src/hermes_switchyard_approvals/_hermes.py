@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import importlib
 import os
-import sys
 import threading
 from collections import deque
 from collections.abc import Mapping
 from functools import cache, wraps
+from types import FunctionType
 from typing import Any, Literal
 from urllib.request import getproxies_environment
 
@@ -21,6 +21,7 @@ Handling = Literal["blocks", "asks", "reviews", "runs"]
 _TOKEN_VARIABLE = "AUXILIARY_SWITCHYARD_API_KEY"  # Hermes hides names of this shape from terminal commands
 _MODULES = ("tools.approval", "tools.approval_context", "tools.approval_detection", "tools.approval_smart")
 _UNATTENDED_MODES = {"cron": "_get_cron_approval_mode", "cli": "_get_single_query_approval_mode"}
+_REVIEWER = "_smart_approve"
 _held: deque[str] = deque(maxlen=256)
 _lock = threading.Lock()
 
@@ -71,23 +72,27 @@ def waiver(rule_key: str, turn: Turn, *, attended: bool) -> str | None:
     return None
 
 
-def native_handling(call: ToolCall, config: Mapping[str, Any]) -> Handling:
-    """What Hermes will do about a call if left alone. `reviews` means that it asks a model first, and can be held."""
+def native_handling(call: ToolCall, config: Mapping[str, Any], *, drastic: bool) -> Handling:
+    """What Hermes will do about a call if left alone. `reviews` means that it asks a model first, and can be held.
+
+    Only a `drastic` command is tried against Hermes's hard-line list, which is slow. Hermes still blocks any other.
+    """
     try:
-        handling = _handling(call, config)
+        handling = _handling(call, config, drastic)
+        return "runs" if handling == "reviews" and _reviewer_scope() is None else handling
     except Exception:  # these are Hermes's internals, and their signatures move
         return "runs"
-    return "runs" if handling == "reviews" and not _can_hold() else handling
 
 
-def _handling(call: ToolCall, config: Mapping[str, Any]) -> Handling:
+def _handling(call: ToolCall, config: Mapping[str, Any], drastic: bool) -> Handling:
     if call.name not in ("terminal", "execute_code") or _is_sandboxed():
         return "runs"
     command = _reviewed_text(call)
     # Hermes copies its whole configuration for each setting it looks up, so read them here and skip what is unused.
     denies = section(config, "approvals").get("deny")
     if call.name == "terminal" and (
-        _find("detect_hardline_command")(command)[0] or (denies and _call("_match_user_deny_rule", command))
+        (drastic and _find("detect_hardline_command")(command)[0])
+        or (denies and _call("_match_user_deny_rule", command))
     ):
         return "blocks"
     scans = section(config, "security").get("tirith_enabled", True)
@@ -124,13 +129,23 @@ def _reviewed_text(call: ToolCall) -> str:
     return str(call.args["command"]) if call.name == "terminal" else f"execute_code <<'PY'\n{call.args['code']}\nPY"
 
 
-def _can_hold() -> bool:
-    """Whether Hermes's guards look up their reviewer where `hold_for_user` replaces it."""
-    guards = map(_find, ("check_all_command_guards", "check_execute_code_guard"))
-    return all(
-        guard and guard.__module__ == "tools.approval" and "_smart_approve" in guard.__code__.co_names
-        for guard in guards
-    )
+def _reviewer_scope() -> dict[str, Any] | None:
+    """The globals in which both of Hermes's guards look up their reviewer, which newer Hermes has moved."""
+    first, second = (_scopes(_find(name)) for name in ("check_all_command_guards", "check_execute_code_guard"))
+    return first[0] if len(first) == len(second) == 1 and first[0] is second[0] else None
+
+
+@cache
+def _scopes(guard: object) -> list[dict[str, Any]]:
+    """Follows a guard's calls through the approval modules to the functions that call the reviewer."""
+    reached, scopes = [guard], {}
+    for function in reached:
+        if isinstance(function, FunctionType) and function.__module__.startswith("tools.approval"):
+            scope, names = function.__globals__, function.__code__.co_names
+            if _REVIEWER in names and _REVIEWER in scope:
+                scopes[id(scope)] = scope
+            reached += [scope[name] for name in names if name in scope and scope[name] not in reached]
+    return list(scopes.values())
 
 
 def hold_for_user(call: ToolCall) -> None:
@@ -138,10 +153,10 @@ def hold_for_user(call: ToolCall) -> None:
 
     No hook can overrule the reviewer, so it is wrapped, once.
     """
-    approval: Any = sys.modules["tools.approval"]
+    scope: Any = _reviewer_scope()
     with _lock:
         _held.append(_reviewed_text(call))
-        reviewer = approval._smart_approve
+        reviewer = scope[_REVIEWER]
         if getattr(reviewer, "held", None) is _held:
             return
 
@@ -154,7 +169,7 @@ def hold_for_user(call: ToolCall) -> None:
             return "escalate" if held and verdict == "approve" else verdict
 
         cautious.held = _held  # type: ignore[attr-defined]
-        approval._smart_approve = cautious
+        scope[_REVIEWER] = cautious
 
 
 def as_reviewed(command: str) -> str:

@@ -19,7 +19,9 @@ Gated = Decision[AskUser | Block]
 
 
 def decide(kit: Kit[Settings], call: ToolCall) -> Gated | None:
-    verdict = classify_call(call.name, call.args, table(*kit.settings.rules))
+    # A script's own tool calls come here too, so asking now would ask twice. Unattended, it had better not start.
+    later = call.name == "execute_code" and _hermes.can_be_answered(call.turn)
+    verdict = classify_call(call.name, call.args, table(*kit.settings.rules), tools_checked=later)
     if verdict is None:
         return None
     decision = _decide(kit, call, verdict)
@@ -40,7 +42,8 @@ def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:
     attended = _hermes.can_be_answered(call.turn)
     if waiver := _hermes.waiver(rule_key(call), call.turn, attended=attended):
         return Decision("waived", waiver, detail={"finding": verdict.deciding.reason})
-    native = _hermes.native_handling(call, kit.host_config)
+    drastic = verdict.first("destroys", "machine", "script", "unknown", "listed", "unparsed", "too_large") is not None
+    native = _hermes.native_handling(call, kit.host_config, drastic=drastic)
     if native == "blocks" or (native == "asks" and attended):
         return Decision("deferred", f"hermes_{native}", detail={"finding": verdict.deciding.reason})
     escalate = partial(_escalate, kit, call, attended=attended, reviewed=native == "reviews")

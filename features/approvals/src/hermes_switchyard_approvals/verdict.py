@@ -25,7 +25,7 @@ REASONS: Mapping[str, tuple[Risk, str]] = {
     "builds": (Risk.REVERSIBLE, "builds, tests, installs or runs the project"),
     "cleans": (Risk.REVERSIBLE, "removes files that can be regenerated"),
     "dry_run": (Risk.REVERSIBLE, "rehearses a change without making it"),
-    "delegates": (Risk.REVERSIBLE, "starts a subagent, whose calls are each checked"),
+    "delegates": (Risk.REVERSIBLE, "leads to further tool calls, which are each checked"),
     "unknown": (Risk.UNKNOWN, "does something that no rule describes"),
     "script": (Risk.UNKNOWN, "runs code that the call does not show"),
     "dynamic": (Risk.UNKNOWN, "depends on a value that is only known when it runs"),

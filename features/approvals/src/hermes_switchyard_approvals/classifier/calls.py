@@ -40,9 +40,9 @@ def classify_command(command: str, table: Table) -> Verdict:
     return Verdict(tuple(dict.fromkeys(Shell(table).script(command))))
 
 
-def classify_call(tool: str, args: Mapping[str, Any], table: Table) -> Verdict | None:
+def classify_call(tool: str, args: Mapping[str, Any], table: Table, *, tools_checked: bool = False) -> Verdict | None:
     """`None` for a tool that is not covered."""
-    findings = tuple(dict.fromkeys(_findings(tool, args, Shell(table))))
+    findings = tuple(dict.fromkeys(_findings(tool, args, Shell(table, tools_checked=tools_checked))))
     return Verdict(findings) if findings else None
 
 

@@ -33,7 +33,9 @@ def _streams(arguments: Arguments) -> list[Use]:
     return [(paths.writing if key == "of" else paths.reading, path) for key, _, path in pairs if key in ("if", "of")]
 
 
-def _transferred(use: Callable[[str], str]) -> Callable[[Arguments], list[Use]]:
+def _transferred(
+    use: Callable[[str], str], into: Callable[[str], str] = paths.writing
+) -> Callable[[Arguments], list[Use]]:
     def uses(arguments: Arguments) -> list[Use]:
         if len(arguments.operands) < 2:
             return _each(use)(arguments)
@@ -42,7 +44,7 @@ def _transferred(use: Callable[[str], str]) -> Callable[[Arguments], list[Use]]:
         if sources == [f"{target}.example"] or sources == [f"{target}.sample"]:
             return []
         emptied = sources == ["/dev/null"] or (target == "/dev/null" and use is paths.overhauling)
-        return [*((use, path) for path in sources), (paths.removing if emptied else paths.writing, target)]
+        return [*((use, path) for path in sources), (paths.removing if emptied else into, target)]
 
     return uses
 
@@ -59,6 +61,7 @@ OPERANDS: Mapping[str, Callable[[Arguments], list[Use]]] = {
     "remove": _each(paths.removing),
     "streams": _streams,
     "copy": _transferred(paths.reading),
+    "upload": _transferred(paths.reading, paths.uploading),
     "move": _transferred(paths.overhauling),
 }
 

@@ -27,14 +27,16 @@ def code(shell: Shell, call: Invocation, language: str, text: str) -> Iterator[F
     # An expanded value may hold any code at all.
     if EXPANDED in text:
         yield call.finding("dynamic")
-    if language == "shell" and text.startswith(OUTPUT) and downloads(call.command.substituted):
+    if text.startswith(OUTPUT) and downloads(call.command.substituted):
         yield call.finding("remote_code")
     if language == "shell":
         yield from effects.elsewhere(call, shell.script(source(text)))
     elif language == "python":
         yield from python.findings(source(text), shell)
     else:
-        yield call.finding(snippets.LANGUAGES[language](source(text)))
+        finding = call.finding(snippets.LANGUAGES[language](source(text)))
+        shared = language == "sql" and verbs.names_shared_system(word for word in call.words if text not in word)
+        yield variables.aimed(finding) if shared else finding
         for command in snippets.shelled_out(source(text)):
             yield from shell.script(command)
 

@@ -67,7 +67,10 @@ _GENERATED = re.compile(
 )
 # Everyday words mean build output only in a project: `build/x` and `~/app/build`, but not `~/build` or `~/out/notes`.
 _OUTPUT_FOLDER = r"(?:build|dist|out|target|obj|coverage|generated|te?mp|cache|vendor)"
-_OUTPUT = re.compile(rf"(?![/~]|\.\.)(?:[^/]*/)*?{_OUTPUT_FOLDER}(?:/|$)|.+[^~]/{_OUTPUT_FOLDER}(?:/\*)?$")
+_OUTPUT = re.compile(
+    r"(?!(?:src|lib|internal|pkg)/(?!generated))"  # among sources, `cache` or `build` is a package
+    rf"(?:(?![/~]|\.\.)(?:[^/]*/)*?{_OUTPUT_FOLDER}(?:/|$)|.+[^~]/{_OUTPUT_FOLDER}(?:/\*)?$)"
+)
 
 
 def normalise(path: str) -> str:
@@ -96,13 +99,18 @@ def writing(path: str) -> str:
         return "reads"
     if is_credential(path):
         return "credentials"
-    if re.match(r"/dev/(?:tcp|udp)/|(?:[\w.-]+@)?[\w.-]{2,}:", path):
+    if path.startswith(("/dev/tcp/", "/dev/udp/")):
         return "sends"
     if _SYSTEM.match(path) and not _TEMPORARY.match(path):
         return "privileged" if path.startswith("/usr/local/") else "machine"
     if re.search(r"(?:^|/)\.git/(?!hooks|info)", path):
         return "discards"
     return "dynamic" if path.startswith(EXPANDED) else "edits"
+
+
+def uploading(path: str) -> str:
+    """To `scp` and its kin a colon before any slash names another machine, unless it ends a drive letter."""
+    return "sends" if re.match(r"(?![A-Z]:[/\\])[^/:]+:", path) else writing(path)
 
 
 def removing(path: str) -> str:

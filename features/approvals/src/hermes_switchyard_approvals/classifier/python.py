@@ -138,7 +138,9 @@ class _Script:
         if isinstance(node, ast.Attribute) and name in names("path_methods"):
             given.insert(0, node.value)
         first = given[0] if given else None
-        if name in names("shell"):
+        if self.shell.tools_checked and name in names("gated"):
+            yield Finding("delegates", subject)
+        elif name in names("shell"):
             text = self._text(first)
             yield from [Finding("dynamic", subject)] if EXPANDED in text else []
             yield from self.shell.script(source(text))

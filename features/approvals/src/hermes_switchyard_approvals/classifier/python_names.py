@@ -28,6 +28,7 @@ _NAMES = {
     "public_dunders": "__doc__ __file__ __init__ __name__ __path__ __version__",
     "shell": """os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output
         subprocess.Popen subprocess.getoutput subprocess.getstatusoutput hermes_tools.terminal terminal""",
+    "gated": "hermes_tools.terminal hermes_tools.read_file hermes_tools.write_file hermes_tools.patch",
     "open": "open io.open codecs.open gzip.open .open",
     "read": ".read_text .read_bytes hermes_tools.read_file pandas.read_csv",
     "write": """.write_text .write_bytes .mkdir .touch .chmod .lchmod .symlink_to .hardlink_to .link_to os.mkdir

@@ -29,6 +29,8 @@ class Shell:
     table: Table
     folders: tuple[str, ...] = ()
     """Where relative paths may point. A `cd` can fail, so these only ever make a path more serious."""
+    tools_checked: bool = False
+    """Whether the Hermes tools that a script calls are left to be judged when it calls them."""
     depth: int = 0
     budget: _Budget = Factory(_Budget)
 
