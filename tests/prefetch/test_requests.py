@@ -40,6 +40,7 @@ def verdict(request, root):
         "The nightly job keeps falling over on big supplier feeds. In notes.md, find the retry limit.",
         "Find the retry limit in notes.md and draft a friendly message for the purchasing department",
         "Use the importer-triage skill: in notes.md, find the retry limit",
+        "what is the retry limit? notes.md should say",
         "how many attempts before we give up, per notes.md?",
         "¿Cuál es el límite de reintentos en notes.md?",
         "Wie viele Versuche sind laut notes.md erlaubt?",
@@ -108,7 +109,11 @@ def test_a_file_is_found_by_path_or_unique_name(root, write, name, spelling):
 
 def test_a_windows_absolute_path_is_placed_under_a_windows_root():
     known = PurePosixPath("docs/run.md")
-    listing = SimpleNamespace(root=PureWindowsPath(r"C:\My Work"), ending_with=lambda tail: [known] * (tail == known))
+    listing = SimpleNamespace(
+        root=PureWindowsPath(r"C:\My Work"),
+        ending_with=lambda tail: [known] * (tail == known),
+        has_ending=lambda ending: ending == ".md",
+    )
 
     def path(request):
         return _mentions.find(request, listing)[0].path

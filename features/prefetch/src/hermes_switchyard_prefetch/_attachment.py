@@ -13,6 +13,7 @@ from ._ranking import Candidate
 
 LIKELY = 0.17
 """The least chance at which the best passage is attached."""
+_LIKELY_BY_WORDS = 0.25  # a shared word alone misleads more often
 MAX_PASSAGES = 12
 _RIVAL = 0.6  # of the best passage's chance
 _USUAL_PASSAGES = 3
@@ -38,10 +39,10 @@ class Selection(NamedTuple):
 
 def select(ranked: Sequence[Candidate]) -> Selection:
     """The best passage; every rival that might contradict it; and runners-up while they are cheap."""
-    if not ranked or ranked[0].chance < LIKELY:
+    if not ranked or ranked[0].chance < (LIKELY if ranked[0].by_meaning else _LIKELY_BY_WORDS):
         return Selection([])
     chosen: list[Candidate] = []
-    kinds: Counter[str] = Counter()
+    kinds: Counter[object] = Counter()
     left_out, chars = 0, len(_PREAMBLE)
     for candidate in ranked:
         passage, chance = candidate.passage, candidate.chance
@@ -49,10 +50,11 @@ def select(ranked: Sequence[Candidate]) -> Selection:
             break
         leads_its_file = all(other.passage.source is not passage.source for other in chosen)
         is_rival = chance >= max(_RIVAL * ranked[0].chance, LIKELY) or (leads_its_file and chance >= 2 * LIKELY)
-        kind = gist(passage, candidate.statement) if passage.is_record else ""
-        repeats = bool(kind) and kinds[kind] >= (_SIMILAR_RECORDS if is_rival else 1)
+        # Log entries that differ only in their numbers are of one kind, and may not crowd out the others.
+        kind = (passage.source, gist(passage, candidate.statement) if passage.is_record else passage.start)
+        repeats = kinds[kind] >= (_SIMILAR_RECORDS if is_rival else 1)
         size = passage.end - passage.start + _FRAME_CHARS
-        affordable = is_rival or (len(chosen) < _USUAL_PASSAGES and chars + size <= _USUAL_CHARS)
+        affordable = is_rival or (len(kinds) < _USUAL_PASSAGES and chars + size <= _USUAL_CHARS)
         if affordable and not repeats and len(chosen) < MAX_PASSAGES:
             chosen.append(candidate)
             kinds[kind] += 1

@@ -54,7 +54,7 @@ def _answer(kit: Kit[Settings], turn: Turn, lookup: Lookup) -> Decision[AddConte
     detail: dict[str, Any] = {
         "files": len(lookup.sources),
         "chance": round(best, 2),
-        "ranked_by": "meaning" if ranked and "cosine" in ranked[0].signals else "words",
+        "ranked_by": "meaning" if ranked and ranked[0].by_meaning else "words",
     }
     if lookup.passed_over:
         detail["passed_over"] = lookup.passed_over

@@ -36,7 +36,7 @@ _WISH = re.compile(
     rf"\bneeds? (?:to be|an? new|updating|fixing|changing"
     rf"|.{{0,60}}\b(?:raised|lowered|changed|updated|fixed|added|removed))\b"
     rf"|\b(?:i|we)(?: want|'d like| need) .{{0,80}}\b(?:to be|set to|changed|added|removed)\b"
-    rf"|{FILE}.{{0,60}}\bshould (?:be|say|read|use)\b(?! (?:in|wh\w+|how|if)\b)"
+    rf"|{FILE}.{{0,60}}\bshould (?:be|say|read|use) (?!(?:in|wh\w+|how|if|so|it|somewhere|there)\b)"
 )
 _PROPOSAL = re.compile(
     r"^(?:mind|how about|what about) (?:chang|add|updat|remov|delet|fix|renam|rewrit|sett|rais|lower|mak|edit)ing\b"

@@ -27,6 +27,10 @@ class Candidate(NamedTuple):
     chance: float
     signals: Mapping[str, float]
 
+    @property
+    def by_meaning(self) -> bool:
+        return "cosine" in self.signals
+
 
 class Ranking(NamedTuple):
     candidates: list[Candidate]
