@@ -44,6 +44,9 @@ def _add_flag(flags: dict[str, list[str]], word: str, valued: Collection[str]) -
     """Returns the list that the next word belongs in, if the flag is still owed a value."""
     name, equals, value = word.partition("=")
     values = flags.setdefault(name, [])
+    if equals and name.startswith("--") and name not in valued:  # GNU programs take `--out=` for `--output=`
+        for whole in (flag for flag in valued if flag.startswith(name)):
+            flags.setdefault(whole, []).append(value)
     if name.startswith("--") or name in valued:
         values += [value] if equals else []
         return values if name in valued and not equals else None
