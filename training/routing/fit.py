@@ -29,7 +29,7 @@ from hermes_switchyard_routing.skill import Skill
 
 HERE = Path(__file__).parent
 FOLDS = 5
-ORDER_DECAY = 0.1
+ORDER_DECAY = 0.3
 GATE_DECAY = 0.01
 # A user's own skill could serve these, so they count as needing none only in catalogs of Hermes's skills.
 OPEN_KINDS = {"general", "code", "elsewhere"}
@@ -44,11 +44,13 @@ class World(NamedTuple):
     bodies: float
     own: bool
     draws: int = 1
+    needing: float = 1
+    """The share of the requests for its skills that are put to it. Examples make a chance match likelier."""
 
 
 WORLDS = [
-    World(174, examples=1, bodies=1, own=False, draws=2),
-    World(150, examples=1, bodies=1, own=False),
+    World(174, examples=1, bodies=1, own=False, draws=3, needing=0.5),
+    World(150, examples=1, bodies=1, own=False, needing=0.5),
     World(200, examples=0.6, bodies=1, own=True),
     World(200, examples=0, bodies=1, own=True),
     World(200, examples=0, bodies=0, own=True, draws=2),
@@ -89,7 +91,7 @@ def thinned(skill, hidden, rng):
 
 def is_put(row, names, world, rng):
     if names.intersection(row["skills"]):
-        return True
+        return rng.random() < world.needing
     if row["skills"]:  # its skill is absent, though a neighbour might do: so only a few of these
         return row["kind"] != "own" and rng.random() < 0.15 * min(1, (world.size + 5) / 100)
     if world.own and world.size > 20 and row["kind"] in OPEN_KINDS:
@@ -143,7 +145,7 @@ def fit_tier(cases, intents):
     order = fit_network(candidates, np.array([case.right for case in full]), ORDER_DECAY)
     inputs, outcomes = [], []
     for case in cases:
-        scores = order(case.signals.skills)[:, 0]
+        scores = weights.scores_of(case.signals, order)
         best = np.argsort(-scores)
         intent = list(intents[case.row])
         inputs.append(weights.gate_input(case.signals.skills[best], scores[best], case.signals.request, intent))

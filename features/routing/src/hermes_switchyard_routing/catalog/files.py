@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,7 +38,8 @@ class Listing(NamedTuple):
     """Where a new one could appear."""
 
     def is_current(self) -> bool:
-        return all(stamp(path) == seen for stamps in self for path, seen in stamps.items())
+        same_folders = all(_contents(path, stamp(path)) == seen for path, seen in self.folders.items())
+        return same_folders and all(stamp(path) == seen for path, seen in self.files.items())
 
 
 def stamp(path: str) -> Stamp:
@@ -47,13 +50,26 @@ def stamp(path: str) -> Stamp:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
 
 
+@lru_cache(maxsize=4096)
+def _contents(folder: str, _stamp: Stamp) -> Stamp:
+    try:
+        return _checksum(os.listdir(folder))  # noqa: PTH208
+    except OSError:
+        return ""
+
+
+def _checksum(names: Iterable[str]) -> Stamp:
+    """A folder's own stamp will not do: Hermes rewrites a hidden usage file there whenever a skill is used."""
+    return str(zlib.crc32(os.fsencode("/".join(sorted(name for name in names if name[0] != ".")))))
+
+
 def list_skills(roots: Iterable[str]) -> Listing:
     files: dict[str, Stamp] = {}
     folders: dict[str, Stamp] = {}
     for root in roots:
         found: list[str] = []
         visited: set[tuple[int, int]] = set()
-        folders[root] = stamp(root)
+        folders[root] = _contents(root, stamp(root))
         for folder, children, names in os.walk(root, followlinks=True):
             is_skill = "SKILL.md" in names
             status = os.stat(folder)  # noqa: PTH116
@@ -61,11 +77,11 @@ def list_skills(roots: Iterable[str]) -> Listing:
                 children.clear()
                 continue
             visited.add((status.st_dev, status.st_ino))
-            children[:] = sorted(set(children) - _EXCLUDED - (_SUPPORT if is_skill else set()))
             if is_skill:
                 found.append(f"{folder}{os.sep}SKILL.md")
             else:
-                folders.setdefault(folder, stamp(folder))
+                folders.setdefault(folder, _checksum([*children, *names]))
+            children[:] = sorted(set(children) - _EXCLUDED - (_SUPPORT if is_skill else set()))
         files |= {path: stamp(path) for path in sorted(found)[:MAX_SKILLS]}
     return Listing(files, folders)
 

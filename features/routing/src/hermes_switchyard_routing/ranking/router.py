@@ -65,7 +65,7 @@ class Router:
             meaning = self.vectors, vector
         fitted = weights.fitted()[tier]
         found = signals.gather(request, self.index, allowed, meaning)
-        scores = fitted.order(found.skills)[:, 0]
+        scores = weights.scores_of(found, fitted.order)
         best = np.argsort(-scores, kind="stable")
         evidence = weights.gate_input(found.skills[best], scores[best], found.request, fitted.intent(request, vector))
         judged = weights.softmax(fitted.gate(evidence))

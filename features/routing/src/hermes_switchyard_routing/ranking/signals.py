@@ -23,7 +23,7 @@ _PRIOR_SKILLS = 30  # a small catalog says little about which words are common, 
 _RAREST_SHARE = 1 / 250
 _GLOSS_WEIGHT = 0.7
 _PASTED_WEIGHT = 0.3
-_LEXICAL_WEIGHT = 0.15
+_LEXICAL_WEIGHT = 0.12
 _CORRECTED_TERMS = 4
 _HEAD = [NAME, DESCRIPTION, TAGS, CUES]
 
@@ -32,8 +32,10 @@ class Signals(NamedTuple):
     positions: Positions
     """The candidates."""
     skills: Floats
-    """One row for each."""
+    """One row for each. The first column is the plain blend of words and meaning that shortlisted it."""
     request: Floats
+    bare: bool
+    """No candidate has a body."""
     others: Positions
     """The next best, as many as one question to Jev can hold."""
 
@@ -72,7 +74,8 @@ def gather(
             columns += [nearness, nearness - nearness.max()]
         columns.append(vectors.typical[positions] - vectors.typical.mean())
     about = _about(request, asked, int(allowed.sum()))
-    return Signals(positions, np.array(columns, np.float32).T, about, shortlist[CANDIDATES:])
+    bare = not index.lengths[positions, BODY].any()
+    return Signals(positions, np.array(columns, np.float32).T, about, bare, shortlist[CANDIDATES:])
 
 
 def _weigh(texts: Sequence[str], boosts: Sequence[float], index: Index) -> _Terms:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
@@ -47,7 +48,7 @@ class Vectors:
 
 def texts_of(skill: Skill, examples: Callable[[Skill], lexicon.Examples] = lexicon.examples) -> Texts:
     """A skill's summary, passages and example requests. The three groups count equally."""
-    name = " ".join(skill.name.replace("_", " ").replace("-", " ").split())
+    name = re.sub(r"[-_]|(?<=[a-z]{2})(?=[A-Z])", " ", skill.name)
     summary = f"{name}: {skill.description} {', '.join(skill.tags)}".strip()[:_SUMMARY_CHARS]
     room = _PASSAGES * _PASSAGE_CHARS
     opening = prose(f"{when_to_use(skill.body)[: room // 2]}\n{skill.body[: 4 * room]}")[:room]

@@ -16,9 +16,12 @@ from hermes_switchyard.ranking import STOP_WORDS
 from .index import Floats
 from .lexicon import DATA
 from .request import Request
+from .signals import Signals
 
 LEXICAL = "lexical"
 RIGHT, WRONG, NO_SKILL = range(3)
+
+_BLEND_SHARPNESS = 12
 
 
 class Network(NamedTuple):
@@ -63,6 +66,12 @@ def phrasing(request: Request) -> list[str]:
     cues += [f"{first} {second}" for first, second in pairwise(words) if first in STOP_WORDS or second in STOP_WORDS]
     cues += ["?"] * request.ask.endswith("?")
     return list(dict.fromkeys(cues))
+
+
+def scores_of(found: Signals, order: Network) -> Floats:
+    """The candidates' log-odds. Among bare descriptions the plain blend orders better than the fitted network."""
+    scores, blend = order(found.skills)[:, 0], found.skills[:, 0]
+    return np.asarray(scores[0] + _BLEND_SHARPNESS * (blend - blend[0])) if found.bare else scores
 
 
 def gate_input(skills: Floats, scores: Floats, about: Floats, intent: list[float]) -> Floats:
