@@ -89,6 +89,13 @@ def test_conflicting_passages_are_all_shown(ask, write):
     assert "disagree" in found.context
 
 
+def test_a_file_that_disagrees_with_itself_throughout_is_still_quoted(ask, write):
+    write("a.md", "".join(f"The retry limit is {number}.\n\n" for number in range(30)))
+    found = ask("find the retry limit in a.md")
+    assert len(found.passages) == 12
+    assert "at least 18" in found.context
+
+
 def test_the_model_is_told_when_more_passages_match_than_are_shown(ask, write):
     write("app.log", "".join(f"10:00:{second:02} WARN job {second} download failed\n" for second in range(40)))
     found = ask("find the failed download in app.log")

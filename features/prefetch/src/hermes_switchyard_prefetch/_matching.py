@@ -23,6 +23,7 @@ _RELATED = 0.7
 _ABBREVIATION = 0.6
 # How much a topic weighs, where a rare word weighs 1.
 _LIGHT = 0.45
+_COMMON = 0.4  # a file that is all about the question still answers it
 _UNTRANSLATED = 0.15
 
 _QUANTITY = re.compile(
@@ -92,13 +93,13 @@ def _measure(question: Question, weights: list[float], passage: Passage, found: 
 
 
 def _weight(question: Question, topic: Topic, holders: Collection[float], passages: int) -> float:
-    """From 1 for a word that one passage or none has, towards 0 for one that all have."""
+    """From 1 for a word that one passage or none has, to `_COMMON` for one that many have."""
     if question.foreign and not (holders or topic.related or topic.is_name):
         # The file may say this in its own language, so its absence shows little.
         return _UNTRANSLATED / math.sqrt(len(question.topics))
     total = passages + 8  # in a short file, being in half the passages does not make a word common
     rarity = idf(max(round(sum(likeness**3 for likeness in holders)), 1), total) / idf(1, total)
-    return rarity * (_LIGHT if topic.is_light else 1)
+    return max(rarity, _COMMON) * (_LIGHT if topic.is_light else 1)
 
 
 def _spellings(topic: Topic, vocabulary: Collection[str], *, foreign: bool) -> dict[str, float]:
