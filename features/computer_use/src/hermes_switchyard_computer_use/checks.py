@@ -14,17 +14,23 @@ from .settings import Settings
 
 
 def checks(settings: Settings) -> Iterator[Check]:
-    if settings.browser_executable:
-        found = chromium.installed(settings.browser_executable)
-        yield Check("browser", bool(found), found or "browser_executable is not an executable file")
+    if found := find_browser(settings.browser_executable):
+        yield Check("browser", True, found)
+    elif settings.browser_executable:
+        yield Check("browser", False, "browser_executable is not an executable file")
     else:
-        with ThreadPoolExecutor(1) as thread:  # Playwright's plain API refuses to run inside an event loop
-            found = chromium.installed() or thread.submit(_playwrights_own).result()
-        yield Check("browser", bool(found), found or "no Chromium found", "" if found else chromium.INSTALL_COMMAND)
+        yield Check("browser", False, "no Chromium found", chromium.INSTALL_COMMAND)
     try:
         Destinations.allowing(settings.browser_allowed_hosts)
     except ValueError as error:
         yield Check("browser_allowed_hosts", False, str(error))
+
+
+def find_browser(configured: str = "") -> str | None:
+    if (found := chromium.installed(configured)) or configured:
+        return found
+    with ThreadPoolExecutor(1) as thread:  # Playwright's plain API refuses to run inside an event loop
+        return thread.submit(_playwrights_own).result()
 
 
 def _playwrights_own() -> str | None:

@@ -14,7 +14,7 @@ from typing import Any
 from . import guard
 from .clock import Clock
 from .schema import HOTKEYS
-from .view import Control, Move, RunError, StaleTargetError, View
+from .view import Control, Move, RefusedError, RunError, StaleTargetError, View
 
 Dispatch = Callable[[str, dict[str, Any]], Any]
 
@@ -73,10 +73,10 @@ class Window:
 
     def act(self, move: Move, value: str) -> None:
         result = self._send(move, value)
-        if result.get("code") == "background_unavailable":  # nothing was delivered
+        if result.get("code") == "background_unavailable":  # nothing was delivered, and `_send` looks again
             result = self._send(move, value, delivery_mode="foreground")
         if "unknown argument" in str(result.get("message")):
-            raise RunError("action", "desktop_driver_incompatible", hint=_INCOMPATIBLE)
+            raise RefusedError("action", "desktop_driver_incompatible", hint=_INCOMPATIBLE)
         # Any other failure is judged by the next look: a click that closes a dialog is reported as failed.
 
     def _send(self, move: Move, value: str, **delivery: str) -> Mapping[str, Any]:
@@ -107,7 +107,7 @@ class Window:
         if "error" not in result or phase == "listing":
             return result
         if "denied" in str(result["error"]):
-            raise RunError(phase, "denied_by_user", "blocked")
+            raise RefusedError(phase, "denied_by_user", "blocked")
         raise RunError(phase, "desktop_unavailable", hint="Run `hermes computer-use doctor`.")
 
 

@@ -17,7 +17,7 @@ from .moves import offer
 from .plans import PlannedStep
 from .questions import compose
 from .task import Task
-from .view import Move, RunError, StaleTargetError, Surface, View
+from .view import Move, RefusedError, RunError, StaleTargetError, Surface, View
 
 # How long, in seconds, to keep looking for something that has not shown yet.
 CONTROLS_PATIENCE = 3.0
@@ -76,7 +76,7 @@ class Loop:
             raise self._stall() if self._fruitless else _blocked(self.task, self.journal)
         if not replayed and self._condition_came_true():
             return Completion("local_predicate")
-        label = self.mask(move.control.name if move.control else move.argument)
+        label = self.mask((move.control.name or move.control.context) if move.control else move.argument)
         action = Action(step, move.operation, label)
         self._perform(move, action)
         action.own_ms = self.clock.elapsed_ms - self.journal.jev_ms - started
@@ -110,14 +110,13 @@ class Loop:
     def _perform(self, move: Move, action: Action) -> None:
         before = self._view
         value = dict(self.task.inputs).get(move.argument, "")
-        self.journal.actions.append(action)  # first, so that a crash or an interrupt cannot lose it
         if move.operation == "WAIT":
+            self.journal.actions.append(action)
             self._look_until(lambda: self._view.signature != before.signature, WAIT_PATIENCE)
-        elif self._dispatch(move, value):
+        elif self._dispatch(move, value, action) or self._dispatch(self._double_of(move, before), value, action):
             self._look()
             self._look_until(lambda: _has_reacted(before, self._view), EFFECT_PATIENCE)
         else:
-            self.journal.actions.pop()
             self.journal.plan.pop()
             self.plan.clear()
             self._count_fruitless(before, move, RunError("stale_target", "stale_target"))
@@ -132,21 +131,27 @@ class Loop:
         if self._revisits >= _MAX_REVISITS and self._acted_enough():
             raise RunError("no_progress", "revisited_state")
 
-    def _dispatch(self, move: Move, value: str) -> bool:
-        """Act, and if the target was only redrawn, act on its double without asking again."""
-        planned = PlannedStep.of(self._view, move)
-        target: Move | None = move
-        for _ in range(2):
-            if target is None:
-                break
-            try:
-                self.surface.act(target, value)
-            except StaleTargetError:
-                self._look()
-                target = planned.match(self._view, offer(self.task, self._view, self.surface))
-            else:
-                return True
-        return False
+    def _dispatch(self, move: Move | None, value: str, action: Action) -> bool:
+        if move is None:
+            return False
+        self.journal.actions.append(action)  # first, so that a crash or an interrupt cannot lose it
+        try:
+            self.surface.act(move, value)
+        except (StaleTargetError, RefusedError) as error:
+            self.journal.actions.pop()
+            if isinstance(error, RefusedError):
+                raise
+            self._look()
+            return False
+        return True
+
+    def _double_of(self, move: Move, chosen_on: View) -> Move | None:
+        """The same move on the latest view, if its target was only redrawn. That needs no new decision."""
+        moves = offer(self.task, self._view, self.surface)
+        double = PlannedStep.of(chosen_on, move).match(self._view, moves)
+        if double and double.control and move.control and double.control.state == move.control.state:
+            return double
+        return None
 
     def _count_fruitless(self, view: View, move: Move, stall: RunError) -> None:
         """Take the move off that view's table, so that Jev is never asked the same thing twice."""

@@ -51,7 +51,9 @@ def _by_relevance(task: Task, nearest_first: Sequence[Control]) -> Sequence[Cont
 
 
 def _pressing(control: Control) -> list[Move]:
-    return [Move(operation, control) for operation in (("SELECT",) if control.kind == "option" else _POINTER)]
+    if control.kind == "option":
+        return [Move("SELECT", control)]
+    return [Move(operation, control) for operation in (*_POINTER, *["HOVER"] * ("has menu" in control.state))]
 
 
 def _scrolling(region: Control) -> Iterator[Move]:
@@ -63,11 +65,13 @@ def _scrolling(region: Control) -> Iterator[Move]:
 
 
 def _typing(task: Task, fields: Sequence[Control]) -> Iterator[Move]:
-    yield from islice(_entries(task, fields), 2 * _MAX_FIELDS)
+    entries = list(islice(_entries(task, fields), 2 * _MAX_FIELDS))
+    yield from entries
     for field in fields[:_MAX_FIELDS]:
         if field.value and "multiline" not in field.state and guard.may_submit(field):
             yield Move("PRESS_ENTER", field)
-        if not guard.names_a_forbidden_act(field.name):
+        # A click may open a field's picker. Before typing it would only be a wasted step.
+        if not any(entry.control is field for entry in entries):
             yield from _pressing(field)
 
 

@@ -30,6 +30,7 @@ OPERATIONS = {
     "TYPE_TEXT": "Put one of `values` into its field",
     "SELECT": "Pick an option of a drop-down list",
     "PRESS_ENTER": "Submit a filled field with the Enter key",
+    "HOVER": "Rest the pointer on a control to open its menu",
     "DOUBLE_CLICK": "Open an item with a double click",
     "RIGHT_CLICK": "Open an item's context menu",
     "MIDDLE_CLICK": "Click an item with the middle button",

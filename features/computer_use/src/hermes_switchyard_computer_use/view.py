@@ -85,6 +85,10 @@ class RunError(Exception):
         self.phase, self.reason, self.status, self.extra = phase, reason, status, extra
 
 
+class RefusedError(RunError):
+    """Ends a run because the surface would not carry out an action. Nothing was done."""
+
+
 class Surface(Protocol):
     """A browser tab or a desktop window."""
 

@@ -3,8 +3,6 @@
 const PICKERS = new Set(["date", "time", "datetime-local", "month", "week", "range", "color"]);
 const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.1]];
 
-let aimed = null;
-
 function within(node, ancestor) {
   while (node && node !== ancestor) node = parentOf(node);
   return Boolean(node);
@@ -19,20 +17,29 @@ function sealOf({ element, role, around, dialog }) {
   return [location.href, element.checked, element.value, form, ...markup, ...texts].join("\0");
 }
 
-/** A point where a click would reach this control, and neither an overlay nor another control inside it. */
-function pointOn(element, target) {
-  for (const box of target.getClientRects()) {
+/** Whether a click there would reach this control, and neither an overlay nor another control inside it. */
+function reaches({ element, target }, { x, y }) {
+  let hit = document.elementFromPoint(x, y);
+  for (let deeper; (deeper = hit?.shadowRoot?.elementFromPoint(x, y)) && deeper !== hit; ) hit = deeper;
+  if (hit?.shadowRoot && within(target, hit) && target.querySelector("slot")) return true; // slotted text
+  while (hit && hit !== target && hit.control !== element && !listedNodes.has(hit)) hit = parentOf(hit);
+  return hit === target || hit === element || hit?.control === element;
+}
+
+function pointOn(control) {
+  for (const box of control.target.getClientRects()) {
     const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
     for (const [across, down] of SPOTS) {
-      const [x, y] = [box.left + box.width * across, top + (bottom - top) * down];
-      let hit = document.elementFromPoint(x, y);
-      for (let deeper; (deeper = hit?.shadowRoot?.elementFromPoint(x, y)) && deeper !== hit; ) hit = deeper;
-      if (hit?.shadowRoot && within(target, hit) && target.querySelector("slot")) return { x, y }; // slotted text
-      while (hit && hit !== target && hit.control !== element && !listedNodes.has(hit)) hit = parentOf(hit);
-      if (hit === target || hit === element || hit?.control === element) return { x, y };
+      const point = { x: box.left + box.width * across, y: top + (bottom - top) * down };
+      if (reaches(control, point)) return point;
     }
   }
   return null;
+}
+
+async function staysUnder(ref, point) {
+  for (let frames = 0; frames < 10 && !reaches(listed[ref], point); frames++) await frame();
+  return reaches(listed[ref], point);
 }
 
 /** Where to click, or nothing if the control has changed, gone or been covered since the look. */
@@ -42,14 +49,14 @@ function aim(ref) {
     return null;
   }
   const { element, target, role } = control;
-  let point = role === "region" || role === "option of" ? { x: 0, y: 0 } : pointOn(element, target);
+  let point = role === "region" || role === "option of" ? { x: 0, y: 0 } : pointOn(control);
   if (!point) {
     target.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-    point = pointOn(element, target);
+    point = pointOn(control);
   }
   if (!point) return null;
-  aimed = target ?? element;
   beginAction();
+  const aimed = target ?? element;
   const box = aimed.getBoundingClientRect();
   return { ...point, left: point.x - box.left - aimed.clientLeft, top: point.y - box.top - aimed.clientTop };
 }
@@ -89,6 +96,8 @@ function scroll(ref, direction) {
   element.scrollBy({ top: direction * screens * element.clientHeight, behavior: "instant" });
 }
 
+const targetOf = (ref) => listed[ref].target;
+
 Object.defineProperty(window, Symbol.for("switchyard"), {
-  value: Object.freeze({ look, settle, nextChange, aim, aimed: () => aimed, select, setPicker, focus, scroll }),
+  value: Object.freeze({ look, settle, nextChange, aim, staysUnder, targetOf, select, setPicker, focus, scroll }),
 });

@@ -9,7 +9,19 @@ from pathlib import Path
 
 INSTALL_COMMAND = f"{sys.executable} -m playwright install chromium"
 INSTALL_HINT = f"Install Chrome or Chromium, set `browser_executable`, or run: {INSTALL_COMMAND}"
+# Chromium reads only the last `--disable-features`, so this list repeats what matters in Playwright's.
+_UNWANTED_FEATURES = (
+    # These call the browser's vendor. Autofill would describe every form it meets.
+    "AutofillServerCommunication,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,MediaRouter",
+    "AimEnabled,LensOverlay,Translate,msForceBrowserSignIn",
+    # These get in the way of automation.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,DestroyProfileOnBrowserClose",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    # These start a renderer for each context, to draw a toolbar that nobody sees.
+    "InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+)
 FLAGS = (
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

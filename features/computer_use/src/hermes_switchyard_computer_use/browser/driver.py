@@ -17,6 +17,7 @@ from .tabs import Tabs, refused
 _CALL = "([name, args]) => window[Symbol.for('switchyard')][name](...args)"
 _MAX_FRAMES = 16
 _FRAME_SECONDS = 2.0
+_AIM_MS = 4000
 _REFS_PER_FRAME = 1_000_000
 _SETTLE_ROUNDS = 4
 
@@ -53,6 +54,8 @@ class Driver:
         await self._settle()
 
     async def act(self, move: Move, value: str) -> None:
+        if self.tabs.crashed or not self.tabs.open:
+            raise StaleTargetError  # the next look says what happened
         page = self.tabs.front
         self.tabs.begin_action()
         if move.control is None:
@@ -136,20 +139,37 @@ async def _read_child(frame: Frame) -> str | None:
 
 
 async def _perform(frame: Frame, ref: int, point: dict[str, float], operation: str, value: str) -> None:
-    page = frame.page
-    if operation == "CLICK" and frame is page.main_frame:
-        await page.mouse.click(point["x"], point["y"])
-    elif operation == "CLICK":
-        # Playwright finds the point through nested frames, and checks that nothing covers them.
-        element = (await frame.evaluate_handle(_CALL, ["aimed", []])).as_element()
-        assert element
-        await element.click(position={"x": point["left"], "y": point["top"]}, timeout=2000, no_wait_after=True)
+    if operation in {"CLICK", "HOVER"}:
+        await _use_pointer(frame, ref, point, click=operation == "CLICK")
     elif operation == "SELECT":
         await _call(frame, "select", ref)
     elif operation.startswith("SCROLL"):
         await _call(frame, "scroll", ref, 1 if operation == "SCROLL_DOWN" else -1)
     else:
         await _use_keyboard(frame, ref, operation, value)
+
+
+async def _use_pointer(frame: Frame, ref: int, point: dict[str, float], *, click: bool) -> None:
+    await _move_to(frame, ref, point)
+    if click:
+        # The pointer's arrival can move the control, or open a menu over it.
+        if not await _call(frame, "staysUnder", ref, point):
+            raise StaleTargetError
+        await frame.page.mouse.down()
+        await frame.page.mouse.up()
+
+
+async def _move_to(frame: Frame, ref: int, point: dict[str, float]) -> None:
+    if frame is frame.page.main_frame:
+        await frame.page.mouse.move(point["x"], point["y"])
+        return
+    # Playwright finds the point through nested frames, and checks that nothing covers them.
+    element = (await frame.evaluate_handle(_CALL, ["targetOf", [ref]])).as_element()
+    assert element
+    try:
+        await element.hover(position={"x": point["left"], "y": point["top"]}, timeout=_AIM_MS)
+    except Error:
+        raise StaleTargetError from None
 
 
 async def _use_keyboard(frame: Frame, ref: int, operation: str, value: str) -> None:

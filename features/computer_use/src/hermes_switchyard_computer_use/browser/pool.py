@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import asyncio
 import atexit
+import logging
 import threading
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
 from importlib import resources
@@ -22,11 +23,13 @@ from . import chromium
 from .gate import Gate
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 120.0
 _START_SECONDS = 30
+_SPARE_SECONDS = 8
 _CLOSE_SECONDS = 5
-_SOURCES = [resources.files(__package__).joinpath(f"{name}.js") for name in ("signals", "table", "actions")]
+_SOURCES = [resources.files(__package__).joinpath(f"{name}.js") for name in ("signals", "controls", "table", "actions")]
 _PAGE_SCRIPT = "(() => {\n" + "\n".join(source.read_text("utf-8") for source in _SOURCES) + "\n})();"
 
 
@@ -41,6 +44,8 @@ class Pool:
     def __init__(self, executable: str) -> None:
         self._executable = executable
         self._loop = asyncio.new_event_loop()
+        # After a crash Playwright abandons futures, which asyncio would report in the user's terminal.
+        self._loop.set_exception_handler(lambda _loop, context: log.debug("%s", context["message"]))
         self._starting = asyncio.Lock()
         self._running = AsyncExitStack()
         self._browser: Browser | None = None
@@ -66,7 +71,7 @@ class Pool:
             if self._browser:
                 # A browser or driver that has died or hung shows only when it is used.
                 with suppress(Exception):
-                    return await asyncio.wait_for(self._take_spare(self._browser), _START_SECONDS)
+                    return await self._take_spare(self._browser)
             await self._stop()
             return await _new_session(await self._start())
 
@@ -88,13 +93,12 @@ class Pool:
         spare, self._spare = self._spare, None
         if spare:
             with suppress(Exception):
-                session = await spare
-                try:
-                    await session.page.evaluate("0")
-                except BaseException:
-                    await _discard(session)
-                    raise
-                return session
+                async with AsyncExitStack() as on_failure, asyncio.timeout(_SPARE_SECONDS):
+                    session = await spare
+                    on_failure.push_async_callback(_discard, session)
+                    await session.page.evaluate("0")  # its renderer may have died while it waited
+                    on_failure.pop_all()
+                    return session
         return await _new_session(browser)
 
     async def _start(self) -> Browser:
@@ -141,20 +145,29 @@ class Pool:
 
 
 async def _new_session(browser: Browser) -> Session:
-    gate = Gate()
-    proxy = await gate.open()
-    try:
-        context = await browser.new_context(
-            proxy={"server": proxy, "bypass": "<-loopback>"},  # or Chromium would reach loopback directly
-            accept_downloads=False,
-            reduced_motion="reduce",
-            viewport={"width": 1280, "height": 900},
-        )
-        await context.add_init_script(_PAGE_SCRIPT)
-        return Session(await context.new_page(), gate)
-    except BaseException:
-        gate.close()
-        raise
+    async with AsyncExitStack() as on_failure, asyncio.timeout(_START_SECONDS) as limit:
+
+        def give_up(_: Browser) -> None:
+            limit.reschedule(0)  # Playwright would wait for ever on a tab that the dead browser was opening
+
+        browser.on("disconnected", give_up)
+        try:
+            gate = Gate()
+            proxy = await gate.open()
+            on_failure.callback(gate.close)
+            context = await browser.new_context(
+                proxy={"server": proxy, "bypass": "<-loopback>"},  # or Chromium would reach loopback directly
+                accept_downloads=False,
+                reduced_motion="reduce",
+                viewport={"width": 1280, "height": 900},
+            )
+            on_failure.push_async_callback(_within_limit, context.close)
+            await context.add_init_script(_PAGE_SCRIPT)
+            page = await context.new_page()
+        finally:
+            browser.remove_listener("disconnected", give_up)
+        on_failure.pop_all()
+    return Session(page, gate)
 
 
 async def _discard(session: Session) -> None:
@@ -162,7 +175,7 @@ async def _discard(session: Session) -> None:
     await _within_limit(session.page.context.close)
 
 
-async def _within_limit(close: Any, factor: int = 1) -> None:
+async def _within_limit(close: Callable[[], Awaitable[object]], factor: int = 1) -> None:
     """Closing what has crashed may fail or hang, and there is nothing more to do about either."""
     with suppress(Exception):
         await asyncio.wait_for(close(), factor * _CLOSE_SECONDS)

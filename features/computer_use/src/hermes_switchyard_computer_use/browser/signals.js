@@ -1,5 +1,5 @@
 // The page's own signs that it is still reacting. Runs in every frame, before the page's scripts.
-// `pool.py` joins this file, `table.js` and `actions.js` into one scope.
+// `pool.py` joins this folder's scripts into one scope.
 
 const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: nextFrame, open: openWindow } = window;
 const stringify = JSON.stringify;
@@ -33,7 +33,14 @@ intercept(window, "setTimeout", (_, __, [callback, delay, ...rest]) => {
   }
   return id;
 });
-intercept(window, "clearTimeout", (_, __, [id]) => void (timers.delete(id), cancel(id)));
+intercept(window, "setInterval", (repeat, _, args) => {
+  const id = Reflect.apply(repeat, window, args);
+  if (phase === "acting" && args[1] < 50) timers.add(id); // a scripted animation, until it is cleared
+  return id;
+});
+for (const clear of ["clearTimeout", "clearInterval"]) {
+  intercept(window, clear, (_, __, [id]) => void (timers.delete(id), cancel(id)));
+}
 intercept(window, "open", (_, __, args) => {
   openedTab ||= isNewTab(args[1] || "_blank");
   return Reflect.apply(openWindow, window, args);
@@ -75,7 +82,6 @@ const animating = () =>
 function beginAction() {
   phase = "acting";
   leaving = openedTab = false;
-  timers.clear();
 }
 
 /** Resolves after one whole frame with no change, timer, animation or navigation pending. */
@@ -93,6 +99,7 @@ async function settle() {
   } while ((seen !== changes || timers.size || leaving || animating()) && !openedTab && now() < limit);
   const outcome = openedTab ? "new tab" : "quiet";
   phase = "idle";
+  timers.clear();
   leaving = openedTab = false;
   restless = new WeakSet();
   return outcome;

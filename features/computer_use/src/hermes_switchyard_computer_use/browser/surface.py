@@ -25,7 +25,9 @@ CRASHES = {"renderer_crashed", "browser_crashed"}
 
 
 class BrowserSurface:
-    operations = frozenset({"CLICK", "TYPE_TEXT", "SELECT", "PRESS_ENTER", "SCROLL_DOWN", "SCROLL_UP", "GO_BACK"})
+    operations = frozenset(
+        {"CLICK", "HOVER", "TYPE_TEXT", "SELECT", "PRESS_ENTER", "SCROLL_DOWN", "SCROLL_UP", "GO_BACK"}
+    )
     confidence = 0.6
 
     def __init__(self, pool: Pool, destinations: Destinations, clock: Clock) -> None:
@@ -75,8 +77,8 @@ class BrowserSurface:
         self._acquired = True
         try:
             self._session = await self._pool.acquire()
-        except Error as error:
-            if re.search(r"(?i)no usable sandbox|sandboxing failed", error.message):
+        except (Error, TimeoutError) as error:
+            if re.search(r"(?i)no usable sandbox|sandboxing failed", str(error)):
                 hint = "This system forbids Chromium's sandbox. Set `browser_executable` to a packaged Chrome."
                 raise RunError("browser_startup", "sandbox_unavailable", hint=hint) from None
             raise RunError("browser_startup", "browser_did_not_start", hint=chromium.INSTALL_HINT) from None

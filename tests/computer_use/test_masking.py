@@ -1,0 +1,61 @@
+import json
+import string
+from urllib.parse import quote_plus
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hermes_switchyard.testing.planted import planted_secrets
+from hermes_switchyard_computer_use.masking import Masker
+
+
+@pytest.mark.parametrize(
+    ("value", "echo", "masked"),
+    [
+        ("Ada Lovelace", "Results for ADA  LOVELACE.", "Results for [value 1]."),
+        ("Zoë Åberg", "/people/zoe-aberg", "/people/[value 1]"),
+        ("Zoë & co", "?q=Zo%C3%AB+%26+co&page=2", "?q=[value 1]&page=2"),
+        ("4155550123", "Call (415) 555-0123", "Call ([value 1]"),
+        ("a rather long message for you", "Sent: a rather long mess…", "Sent: [value 1]…"),
+        ("李明", "你好李明先生", "你好[value 1]先生"),
+        ("2", "2 of 120", "[value 1] of 120"),
+        ("Rome", "from England to Rome", "from England to [value 1]"),
+        ("🦦", "a 🦦", "a [value 1]"),
+        ("", "anything", "anything"),
+    ],
+)
+def test_an_echo_is_masked_however_it_is_spelled(value, echo, masked):
+    assert Masker([value])(echo) == masked
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text(), st.text(string.digits[2:] + "xyzÿ李 -&", min_size=1).filter(str.strip), st.text())
+def test_no_value_survives_whatever_surrounds_it(before, value, after):
+    value = f"Q{value}"
+
+    assert value not in Masker([value])(f"{before} {value} {after}")
+
+
+def test_values_reach_neither_jev_nor_the_result_wherever_the_page_echoes_them(browse, site, jev):
+    value = "Quillon Ørsted-9"
+    site.pages["/find"] = f"<title>{value}</title>Found {value.upper()} <a href=/p>About <b>Quillon</b> Ørsted-9</a>"
+    site.pages["/p"] = "Profile"
+    page = "<form action=/find><input name=q aria-label=Who oninput='document.title = value'></form>"
+    script = ["TYPE_TEXT", "PRESS_ENTER", r"CLICK About \[value 1\]"]
+
+    result = browse(page, *script, goal=f"Look up {value}", typing={"Who": value}, until="Profile")
+
+    assert result["verified"]
+    assert f"/find?q={quote_plus(value)}" in site.visits
+    assert "quillon" not in json.dumps([jev.requests, result]).lower()
+
+
+def test_secrets_on_a_page_are_redacted_even_where_the_text_is_cut(browse, jev):
+    secrets = planted_secrets()
+    page = "".join(f"<pre>{secret.text}</pre>" for secret in secrets * 3) + "<button>Go</button>"
+
+    result = browse(page)
+
+    sent = json.dumps([jev.requests, result])
+    assert [secret for secret in secrets if secret.shows_in(sent)] == []
