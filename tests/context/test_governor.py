@@ -238,6 +238,12 @@ def test_curating_needs_no_key_and_loses_nothing(switchyard):
     assert actions(curate(host, {}, {}, {"kind": "error"})) == ["ANCHOR"] * 3
 
 
+@pytest.mark.parametrize("option", ["anchor_chars", "stub_chars"])
+def test_the_caller_chooses_how_much_an_anchor_quotes(switchyard, option):
+    result = curate(switchyard(["context"], {"context_governor": True}), {}, **{option: 42})
+    assert result["curated_items"][0]["content"].endswith(f"]\n{'item 0 ' * 6}…")
+
+
 def test_curate_can_only_propose(switchyard):
     result = curate(switchyard(["context"], {"context_governor": True}), {}, mode="shadow")
     assert result["decisions"][0]["proposed_action"] == "ANCHOR"

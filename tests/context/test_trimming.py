@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hermes_switchyard import cli
 from hermes_switchyard_context.trimming.cuts import trim
 from hermes_switchyard_context.trimming.sources import source_of, wanted_whole
 
@@ -25,6 +26,8 @@ FORMATS = {
     "jest": "    ✓ shows {name} when the list is {name} ({n} ms)",
     "maven": "[INFO] Downloading from central: https://repo.example/{name}/1.{n}.jar",
     "docker": "#7 {n}.25 Setting up {name} (2.{n}) ...",
+    "gradle": "> Task :{name}:compileJava UP-TO-DATE",
+    "tap": "# Subtest: {name}\nok {n} - {name}\n  ---\n  duration_ms: 0.{n}\n  ...",
     "git": "Receiving objects: {percent}% ({n}/400)\r",
 }
 RARE = [
@@ -68,6 +71,8 @@ def test_routine_lines_go_and_rare_ones_stay(line):
         ("step {n} loss=0.{n}", "step 7 loss=nan"),
         ("   Compiling {name} v1.{n}.0", "   Compiling zlib v1.2.0 (patched)"),
         ("Building module_{n} ... done", "Building module_7 ... reused"),
+        ("Compiled module {n} in {n}ms", "Compiled module 7 in 9000000ms"),
+        ("Downloading {name} ━━━━━━ {percent}%", "Downloading zlib ━━━━━━ 5% stalled, switching mirror"),
     ],
 )
 def test_a_line_that_only_resembles_its_neighbours_stays(routine, odd):
@@ -120,6 +125,37 @@ def test_an_unknown_program_is_trimmed_only_where_it_reads_like_a_log():
     assert trim(rows, known_log=False).text == rows
     assert trim("0,0,0\n" * 200, known_log=False).lines_cut == 0
     assert trim(progress, known_log=False).lines_cut > 390
+    for line in ("12:00:{n} [main] INFO item {n} stored", "[app] Loading {name}", "t.py::test_{n} PASSED"):
+        assert trim("\n".join(log_of(line)), known_log=False).lines_cut > 390
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{name}-{n}   1/1   Running   0   {n}d",
+        "{name} {n} passed",
+        "order {n} processed for {n}.00 EUR",
+        "step {n} loss 0.{n}",
+        "✓ {name} {n} EUR",
+        "{name} ███████ {n}",
+        "| {n} | {name} | running |",
+    ],
+)
+def test_rows_that_only_hold_a_word_from_logs_are_data(row):
+    assert trim("\n".join(log_of(row)), known_log=False).lines_cut == 0
+
+
+def test_a_limit_that_the_user_chose_is_not_lowered(switchyard):
+    host = switchyard(["context"], {"repeated_output_compaction": True}, config={"tool_output": {"max_bytes": 90_000}})
+    result = {"output": "1,2,3\n" * 14_000, "exit_code": 0}
+    assert json.loads(host.turn("Sum it.").after_tool("terminal", {"command": "cat a.csv"}, result)) == result
+
+
+@pytest.mark.parametrize(("config", "advised"), [({}, True), ({"tool_output": {"max_bytes": 1_200_000}}, False)])
+def test_status_says_when_hermes_would_cut_a_log_first(switchyard, capsys, config, advised):
+    switchyard(["context"], {"repeated_output_compaction": True}, config=config)
+    cli.main(["status"])
+    assert ("tool_output.max_bytes" in capsys.readouterr().out) == advised
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -154,6 +190,11 @@ def test_the_marks_account_for_every_line(blocks):
             "./scripts/run_tests.sh",
             "uv pip install -r requirements.txt",
             "docker compose build",
+            "sudo DEBIAN_FRONTEND=noninteractive apt-get -y upgrade",
+            "yarn run build",
+            "vite build",
+            "node --test",
+            "gcc -c a.c && make",
         ],
         "data": [
             "cat build.log",
@@ -162,11 +203,29 @@ def test_the_marks_account_for_every_line(blocks):
             "git -C repo diff",
             "pytest | grep slow",
             "pytest --collect-only",
+            "uv pip compile requirements.in",
+            "journalctl -u app",
+            "mvn dependency:list",
             "docker exec db psql -c 'table users'",
             "ssh host 'cat /var/log/app'",
             "python -c \"print(open('a.log').read())\"",
         ],
-        "unknown": ["pip list", "python report.py test", "cargo run", "make report", "make && ./app", ""],
+        "unknown": [
+            "pip list",
+            "python report.py test",
+            "cargo run",
+            "make report",
+            "make && ./app",
+            "",
+            "make run",
+            "for n in $(seq 1 9); do ./step $n; done",
+            "mysqldump test",
+            "man make",
+            "gcc -E a.c",
+            "python check_balances.py",
+            "python test.py",
+            "gradle dependencies",
+        ],
     }.items(),
 )
 def test_commands_are_told_apart(source, commands):

@@ -4,6 +4,7 @@ import json
 import re
 
 from hermes_switchyard.testing import Use
+from hermes_switchyard_context.plugin import feature
 
 BUILD = """
 for n in $(seq 1 1500); do
@@ -65,6 +66,21 @@ def test_a_greeting_a_build_and_a_web_page_in_one_conversation(hermes, model):
     assert page["content"] == PAGE
     assert "agent_directive" in page["switchyard_advice"]
     assert curated["decisions"][0]["action"] == "ANCHOR"
+
+
+def test_as_setup_leaves_it_a_long_log_keeps_its_middle_and_other_output_its_limit(hermes, model):
+    raised = {"tool_output": {"max_bytes": feature.opt_ins[0].hermes_config["tool_output.max_bytes"]}}
+    hermes.configure(["context"], {"repeated_output_compaction": True}, config=raised)
+    build = BUILD.replace("1500", "3000").replace("700", "1500").replace("module", "src/a/long/way/down/module")
+    (hermes.cwd / "build.sh").write_text(build.replace("exit 3", "exit 0"))
+    model.script = [*(Use("terminal", {"command": command}) for command in ("sh build.sh", "seq 100000")), "Built."]
+    hermes.converse(["Build it."])
+
+    log, numbers = map(json.loads, results(model.requests[-1]))
+    assert "the linker script is older than the compiler" in log["output"]
+    assert (log["exit_code"], len(log["output"]) < 500) == (0, True)
+    assert 50_000 < len(numbers["output"]) < 50_100
+    assert re.fullmatch(r"1\n2\n.*output truncated.*\n100000", numbers["output"], re.DOTALL)
 
 
 def test_a_real_compaction_anchors_results_that_a_resumed_session_gets_back(hermes, model, jev):

@@ -10,6 +10,7 @@ from hermes_switchyard import Decision, Tool, ToolCall
 from .settings import ContextKit, governs, stores
 
 _LINE = {"type": "integer", "minimum": 1}
+_QUOTED = {"type": "integer", "minimum": 40, "maximum": 1_200, "x-hidden": True}
 _ITEM = {
     "type": "object",
     "properties": {
@@ -61,7 +62,8 @@ CURATE = Tool(
             "items": {"type": "array", "items": _ITEM, "minItems": 1, "maxItems": 48},
             "mode": {"enum": ["apply", "shadow"], "x-hidden": True},
             "preserve_tail": {"type": "integer", "minimum": 0, "maximum": 12, "x-hidden": True},
-            "anchor_chars": {"type": "integer", "minimum": 40, "maximum": 1_200, "x-hidden": True},
+            "anchor_chars": _QUOTED,
+            "stub_chars": _QUOTED,
         },
         "required": ["goal", "items"],
     },

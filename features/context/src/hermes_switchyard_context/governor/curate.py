@@ -78,7 +78,7 @@ def _verdict(
     action, reason = choose(item, estimate)
     content = None if action is Action.DROP else item.content
     if action is Action.ANCHOR:
-        content = anchor(item, kit.redact, int(options.get("anchor_chars", PREFIX_CHARS)))
+        content = anchor(item, kit.redact, int(options.get("anchor_chars") or options.get("stub_chars", PREFIX_CHARS)))
         if len(content) >= len(item.content):
             action, reason, content = Action.KEEP, "shorter_than_anchor", item.content
     decision: dict[str, Any] = {"id": item.id, "action": action, "reason": reason}

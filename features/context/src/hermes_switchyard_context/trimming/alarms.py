@@ -19,7 +19,8 @@ _LETTERS = bytes(byte if bytes([byte]).islower() else ord(" ") for byte in range
 _WORD = re.compile(rf"(?:(?<![\w/\\-])(?<!\w\.)|(?<=\b[xX])|(?=n't))(?i:{_STEMS})[a-zA-Z]*+(?![_/\\-]|\.\w)")
 _EXCEPTION = re.compile(r"(?:Error|Warning|Exception)(?::(?!:)|\s|$)")
 _DIAGNOSIS = re.compile(
-    r"\s*+(?:File \".*\", line \d|at \S.*[:(]|#\d+ +0x|[EW]:? |> |--> |\d* *\| "  # frames and quoted source
+    r"\s*+(?:File \".*\", line \d|at \S.*[:(]|#\d+ +0x|[EW]:? |> (?!Task :)|--> |\d* *\| "  # frames and quoted source
+    r"|[\d.]+s (?:call|setup|teardown) "  # the slowest tests, listed on request
     r"|[^\s:(]++(?<=[a-zA-Z])(?::\d+:|\(\d+,\d+\):))"  # a finding at a place in a file
 )
 

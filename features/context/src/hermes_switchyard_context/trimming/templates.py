@@ -26,25 +26,33 @@ _AFTERMATH = 20  # lines after an alarm that may be its explanation
 
 _IS_VALUE = re.compile(r"[\\_@]|\w(?:\.|::)\w|^\W+$")
 _START = re.compile(
-    r"\s*+(?:(?P<json>[\"{}\]]|\[\s*+(?:$|[\"{\[])|\[?(?:(?:-?[0.]++|true|false|null)[, \]]*+)++$)"
+    r"\s*+(?:(?P<json>[\"{}\]]|\[\s*+(?:$|[\"{\[])|\[?(?:(?:-?\.?0[0.]*+|true|false|null)[, \]]*+)++$)"
     # A test's title is free text, so passes are known by their verdict.
-    r"|[✓✔√] |ok 0+ [^#]*+$|# Subtest: |=== (?:RUN|PAUSE|CONT) |--- PASS: |\[ +(?:RUN|OK) +\] )"
+    r"|[✓✔√] |ok 0+ [^#]*+$|# Subtest: |=== (?:RUN|PAUSE|CONT) |--- PASS: |\[ +(?:RUN|OK) +\] "
+    r"|(?<=  )(?:---|\.\.\.|duration_ms: [0.]+|type: 'test')$)"
 )
 _PASSED = re.compile(r" PASSED *+(?:\[ *0+%\])?$")
 _BAR = re.compile(r"[━█░▒■]{3}|[#=]{3}[ >\]]* *[0.]+%|0% *\[[#=> .]+\]|(?:^| )\.++ +\[ *0+%\]$|^\.{10,}$")
 _BAR_CHARS = 300
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_LOG_WORD = re.compile(
-    r"\W*(?:info|debug|trace|verbose|step|progress|passed|built|(?:compil|build|link|install|download|fetch|collect"
-    r"|unpack|extract|copy|resolv|receiv|generat|process|prepar|runn|check|load|upload|pull|wait|bundl|test)(?:ing|ed))\W*",
-    re.IGNORECASE,
+# A level comes early. An activity comes first, bar a time or a counter: further in, `Running` is a table's cell.
+_LOG_LINE = re.compile(
+    r"[^\t]{0,60}?(?:\b(?:INFO|DEBUG|TRACE|VERBOSE)\b[]: ]|\[(?:info|debug)]|level=(?:info|debug)"
+    r"|\b[Cc]ompil(?:ing|ed))"
+    r"|(?:\[[\w :/.-]++]|[\d\W]|(?<=\d)[TZ])*+(?i:step \d+/\d|progress\b|built "
+    r"|(?:build|link|install|download|fetch|collect|unpack|extract|copy|resolv|receiv|generat|process|prepar"
+    r"|runn|check|load|upload|pull|wait|bundl|test)(?:ing|ed) )"
 )
+_TEST_RUN = re.compile(r"\d (?:passed in|passed,|passed;|passing|tests)|^\W+ (?:pass|tests) \d|PASS|\.\.\. ok$")
+_SUMMARY_LINES = 50
+_FAR_LONGER = 3  # digits
 
 
 def routine_lines(lines: Sequence[str], *, known_log: bool) -> set[int]:
     """The positions of lines that say nothing new. Unless `known_log`, only lines worded like a log qualify."""
     forms = _forms(lines)
     roles = _roles(forms, often=min(max(_FEWEST, len(lines) // 50), _PLENTY))
+    ran_tests = any(map(_TEST_RUN.search, lines[-_SUMMARY_LINES:]))
     aftermath: set[int] = set()
     for form in alarming(list(forms), roles):
         for at in forms.pop(form):
@@ -54,12 +62,13 @@ def routine_lines(lines: Sequence[str], *, known_log: bool) -> set[int]:
     for template, positions in _templates(forms, roles).items():
         if not (len(positions) >= _FEWEST and _is_wording(template) and _recurs(positions)):
             continue
+        if template in (PASSED, PROGRESS):
+            if known_log or ran_tests or template == PROGRESS:
+                routine.update(positions[1:])
         # What only ever follows an alarm is part of its explanation.
-        stands_alone = len(set(positions) - aftermath) >= _FEWEST
-        if (known_log and stands_alone) or any(map(_LOG_WORD.fullmatch, template)):
+        elif _LOG_LINE.match(lines[positions[0]]) or (known_log and len(set(positions) - aftermath) >= _FEWEST):
             routine.update(positions[1:])
-            if template not in (PASSED, PROGRESS):
-                routine.difference_update(_outliers(positions, lines))
+            routine.difference_update(_outliers(positions, lines))
     return routine
 
 
@@ -92,10 +101,11 @@ def _templates(forms: Mapping[str, list[int]], roles: Mapping[str, str]) -> dict
             continue
         if start or form.endswith("... ok") or (" PASSED" in form and _PASSED.search(form)):
             found[PASSED] += positions
-        elif ("%" in form or not form.isascii() or form.startswith(".")) and _BAR.search(form[:_BAR_CHARS]):
-            found[PROGRESS] += positions
         else:
-            found[tuple(map(role, form.split()))] += positions
+            template = tuple(map(role, form.split()))
+            measured = "%" in form or (not form.isascii() and "0/0" in form) or form.startswith(".")
+            is_bar = measured and template.count(NAME) <= 1 and _BAR.search(form[:_BAR_CHARS])
+            found[PROGRESS if is_bar else template] += positions
     return {template: sorted(positions) for template, positions in found.items()}
 
 
@@ -111,7 +121,7 @@ def _recurs(positions: Sequence[int]) -> bool:
 
 
 def _outliers(positions: Sequence[int], lines: Sequence[str]) -> Iterator[int]:
-    """Lines with an odd value where nearly all agree, such as one 503 among 200s."""
+    """Lines with an odd value where nearly all agree, such as one 503 among 200s, or a number far above the rest."""
     words = " ".join([lines[at] for at in positions]).split()
     total = len(positions)
     width, few = len(words) // total, max(2, total // 100)
@@ -121,3 +131,7 @@ def _outliers(positions: Sequence[int], lines: Sequence[str]) -> Iterator[int]:
             counts = Counter(column)
             if max(counts.values()) > total / 3:
                 yield from (at for at, value in zip(positions, column, strict=True) if counts[value] <= few)
+        if column[0][0].isdigit():
+            sizes = sorted(map(len, column))
+            if sizes[-1] >= (huge := sizes[-few - 1] + _FAR_LONGER):
+                yield from (at for at, value in zip(positions, column, strict=True) if len(value) >= huge)
