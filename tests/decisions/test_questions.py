@@ -53,6 +53,12 @@ def test_every_kind_of_question_is_answered_in_one_request(host, jev):
     assert request["questions"] == {**questions, "bare": {**questions["bare"], "criteria": {"a": None, "b": None}}}
 
 
+def test_a_noul_may_describe_only_one_side(host, jev):
+    result = host.call_tool("jev_assess", {"state": "s", "questions": {"q": {**NOUL, "criteria": {"true": "It is"}}}})
+    assert jev.requests[0]["questions"]["q"]["criteria"] == {"true": "It is", "false": None}
+    assert result["total_usage"] == result["usage"]
+
+
 @pytest.mark.parametrize("tool", GOOD)
 def test_a_result_names_its_receipt_and_the_model_that_gave_it(host, tool):
     result = host.call_tool(tool, GOOD[tool])

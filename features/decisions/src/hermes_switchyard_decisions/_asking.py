@@ -92,9 +92,7 @@ class Asking:
         return counted
 
     def result(self, outcome: str, reason: str, fields: Mapping[str, Any], **detail: object) -> Result:
-        # After one request, the kernel's `usage` and `latency_ms` are the totals.
-        accounting = self.accounting if len(self._replies) > 1 else {"request_count": len(self._replies)}
-        return Decision(outcome, reason, {**fields, **accounting}, detail, reply=self.reply)
+        return Decision(outcome, reason, {**fields, **self.accounting}, detail, reply=self.reply)
 
     def error(self, error: JevError, **kept: object) -> Exception:
         """What to raise so that requests already paid for are reported."""

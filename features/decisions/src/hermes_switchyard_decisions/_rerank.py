@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from hermes_switchyard import Choice, JevError, Kit, ToolCall, ToolError
+from hermes_switchyard import Choice, JevError, Kit, Screen, ToolCall, ToolError
 from hermes_switchyard.ranking import STOP_WORDS
 
 from . import _hermes
@@ -21,6 +21,14 @@ from ._settings import Settings
 _QUERY_CHARS = 1200
 _FAULTS = {"invalid_response", "request_too_large"}
 _SEARCH_SYNTAX = re.compile(r'["*]|\b(?:AND|OR|NOT|NEAR)\b')
+_NOTHING: dict[str, Any] = {
+    "status": "empty",
+    "order": (),
+    "fts_order_preserved": True,
+    **dict.fromkeys(
+        ("selected_session_id", "match_message_id", "confidence", "winning_probability", "fail_open_reason")
+    ),
+}
 
 
 @attrs.frozen
@@ -35,12 +43,17 @@ class Order:
 def jev_session_search_rerank(kit: Kit[Settings], call: ToolCall) -> Result:
     query, asking = call.args["query"], Asking(kit, call)
     searched = "candidates" not in call.args
-    cards = distinct(_search(kit, call) if searched else map(Card.of, call.args["candidates"]))
-    if not cards:
-        return asking.result("empty", "no_sessions", {"status": "empty", "selected_session_id": None, "order": []})
+    found = distinct(_search(kit, call) if searched else map(Card.of, call.args["candidates"]))
+    withheld = _flagged(kit.service(Screen), found)
+    cards = [card for card in found if card.session_id not in withheld]
 
     def option(name: str) -> Any:
         return call.args.get(name, getattr(kit.settings, f"session_search_rerank_{name}"))
+
+    thresholds = {name: option(f"{name}_threshold") for name in ("choice_confidence", "winning_probability")}
+    always = {"thresholds": thresholds, "shortlist_size": len(cards), **({"withheld": withheld} if withheld else {})}
+    if not cards:
+        return asking.result("empty", "no_sessions", _NOTHING | always)
 
     objection = asking.objection or _marked(kit, call, cards)
     if len(cards) == 1:
@@ -48,7 +61,6 @@ def jev_session_search_rerank(kit: Kit[Settings], call: ToolCall) -> Result:
     elif objection:
         order = _on_device(query, cards)
     else:
-        thresholds = {name: option(f"{name}_threshold") for name in ("choice_confidence", "winning_probability")}
         order = _by_jev(asking, query, cards, thresholds, int(option("max_card_chars")))
 
     best, status = order.cards[0], "selected" if order.selected else "fail_open"
@@ -56,11 +68,12 @@ def jev_session_search_rerank(kit: Kit[Settings], call: ToolCall) -> Result:
     if order.selected and call.args.get("pick_match_message", True):
         message = _best_message(None if objection else asking, query, best)
     fields = {
+        **_NOTHING,
+        **always,
         "status": status,
         "selected_session_id": best.session_id,
         "match_message_id": message,
         "order": [card.session_id for card in order.cards],
-        "shortlist_size": len(cards),
         "fts_order_preserved": list(order.cards) == cards,
         "fail_open_reason": None if order.selected else order.reason,
         **order.scores,
@@ -81,6 +94,14 @@ def _search(kit: Kit[Settings], call: ToolCall) -> list[Card]:
     words = [word for word in re.findall(r"\w+", query.lower()) if word not in STOP_WORDS]
     loose = [] if _SEARCH_SYNTAX.search(query) or words in ([], [query.lower()]) else [" OR ".join(words)]
     return [Card.with_messages(hit) for hit in _hermes.search(kit.home, [query, *loose], call.turn.conversation.id)]
+
+
+def _flagged(screen: Screen | None, cards: Sequence[Card]) -> dict[str, Sequence[str]]:
+    """The screen's codes for each card that gives the agent orders. Neither Jev nor the agent is shown those."""
+    if screen is None:
+        return {}
+    texts = {card.session_id: "\n".join([card.title, card.snippet, *card.anchors.values()]) for card in cards}
+    return {name: codes for name, text in texts.items() if (codes := screen.findings(text))}
 
 
 def _marked(kit: Kit[Settings], call: ToolCall, cards: Sequence[Card]) -> str | None:
@@ -106,7 +127,7 @@ def _by_jev(asking: Asking, query: str, cards: Sequence[Card], thresholds: Mappi
         return Order(cards, "request_too_large", selected=False)
     except JevError as error:
         return Order(cards, error.reason if error.reason in _FAULTS else "provider_failed", selected=False)
-    scores = {"confidence": answer.confidence, "winning_probability": answer.probability, "thresholds": thresholds}
+    scores = {"confidence": answer.confidence, "winning_probability": answer.probability}
     confidence = answer.probability if answer.confidence is None else answer.confidence
     for name, value in (("choice_confidence", confidence), ("winning_probability", answer.probability)):
         if value < thresholds[name]:

@@ -63,7 +63,7 @@ _OPTIONS = {
     **dict.fromkeys(("maxItems", "maxProperties"), MAX_OPTIONS),
 }
 _LEVELS = {"type": "array", "minItems": 2, "maxItems": 10, "items": _CONTENT}
-_SIDES = {**_closed("true", "false", true={}, false={}), "type": ["object", "null"]}
+_SIDES = {**_closed(true={}, false={}), "type": ["object", "null"]}
 _QUESTION = {
     **_closed("type", "instructions", type={"enum": ["choice", "score", "noul"]}, instructions=_CONTENT, criteria={}),
     "allOf": [
