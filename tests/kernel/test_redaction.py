@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 from hypothesis import given, settings
@@ -43,6 +44,12 @@ def test_a_key_block_is_masked_even_if_it_never_ends(redactor, ending):
         "the token: it expires daily",
         "def log_in(token: str, password: str = None):",
         "token = read_token()",
+        "    password: bool,\n    auth=None,\n    api_key=api_key,",
+        "self.password = password",
+        "AUTH_PATTERN = re.compile(\n",
+        "TOKEN=$(cat token.txt) AUTH_BACKEND=ldap AUTHOR=someone",
+        "Pass `--api-key {key}` to getAuthorizationTokenForUser",
+        "http://web:8080/users?email=a@example.com",
         "http://localhost:8080/people/@me",
         "reset the password to something new",
         "wait for it... there it is",
@@ -54,6 +61,58 @@ def test_a_key_block_is_masked_even_if_it_never_ends(redactor, ending):
 )
 def test_ordinary_text_is_unchanged(redactor, text):
     assert redactor.text(text) == text
+
+
+@pytest.mark.parametrize(
+    "form", ["sk-proj-{}", "eyJhbGciOiJSUzI1NiJ9.eyJzdWIiOiIxIn0.{}", "a.b.c.d.e.f." * 20 + "sk-{}" + ".g" * 90]
+)
+def test_a_long_secret_is_masked_when_it_is_the_only_one(redactor, form):
+    assert redactor.text(f"try {form.format('Zx81kqPw' * 20)} now") == "try [REDACTED] now"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "**Password:** {}",
+        "the API key is: {}",
+        'password: str = "{}"',
+        'os.environ["API_KEY"] = "{}"',
+        "<password>{}</password>",
+        "CREATE USER app WITH PASSWORD '{}'",
+        "redis-cli -a {}",
+        "with password=ab[{}",
+        "PASSWORD=${{OTHER:-{}}}",
+        "https://app:12#{}@example.com",
+        "https://me@example.com:{}@example.com",
+        r"https:\/\/app:{}@example.com",
+        "next=https%3A%2F%2Fapp%3A{}%40example.com",
+        "app:{}@tcp(db:3306)/shop",
+    ],
+)
+def test_a_password_is_masked_by_what_surrounds_it(redactor, form):
+    assert "hunter" not in redactor.text(form.format("hunter22"))
+
+
+@pytest.mark.parametrize("form", ["STRIPE_KEY={}", "- name: DB_PASSWORD\n  value: {}", 'token = decode("{}")'])
+def test_a_random_word_near_a_secrets_name_is_masked(redactor, form):
+    assert redactor.text(form.format("oIwjW4t2vO9VdAxsYBRN")) == form.format("[REDACTED]")
+
+
+def test_keys_from_the_environment_stay_known_inside_a_profiles_scope(monkeypatch):
+    monkeypatch.setenv("SHARED_KEY", "from-the-environment")
+    scope = hermes.find("agent.secret_scope", "set_secret_scope")({"OWN_KEY": "from-the-environment-file"})
+    known = hermes.known_secrets()
+    hermes.find("agent.secret_scope", "reset_secret_scope")(scope)
+    assert Redactor(str, known).text("from-the-environment-file, from-the-environment") == "[REDACTED], [REDACTED]"
+
+
+def test_redacting_counts_against_the_deadline(switchyard, jev, monkeypatch):
+    kit, released = switchyard(jev=jev).kit("any"), threading.Event()
+    monkeypatch.setattr(hermes, "scrubber", lambda: lambda text: text if released.wait(20) else 1 / 0)
+    with pytest.raises(JevError, match="deadline_exceeded"):
+        kit.ask("state", {"q": Noul("?")}, deadline=0.05)
+    released.set()
+    assert jev.requests == []
 
 
 def test_a_secret_recognised_once_is_masked_where_it_stands_alone(redactor):

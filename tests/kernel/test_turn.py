@@ -1,4 +1,6 @@
+import contextvars
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -81,6 +83,29 @@ def test_a_stored_line_is_not_sent_back_to_the_model(switchyard, feature, wrap):
     messages = [{"role": role, "content": wrap("Hi.\n\nA: seen")} for role in ("user", "assistant")]
     sent = host.turn("hi").request({"messages": messages})["messages"]
     assert [message["content"] for message in sent] == [wrap("Hi.\n\nA: seen"), wrap("Hi.")]
+
+
+def test_a_gateways_message_with_images_is_known_by_its_history(switchyard, injector):
+    host = switchyard(modules={"a": injector("text")})
+    sent = {"role": "user", "content": [{"type": "text", "text": "what is this?"}, {"type": "image_url"}]}
+    assert host.turn("what is this?", conversation_history=[sent]).context == ""
+    assert host.receipts("a")[0].reason == "message_has_images"
+
+
+def test_a_background_review_is_left_alone_on_any_thread(switchyard, injector):
+    from tools.skill_provenance import set_current_write_origin
+
+    host, review = switchyard(modules={"a": injector("text")}), contextvars.copy_context()
+    review.run(set_current_write_origin, "background_review")
+    assert (review.run(host.turn, "review the skills").context, host.turn("hi").context) == ("", "text")
+
+
+def test_a_background_tasks_line_stays_out_of_the_users_stream(switchyard, injector):
+    host, streamed = switchyard(modules={"a": injector("text", line="A: here")}), []
+    agent = SimpleNamespace(session_id="user", stream_delta_callback=streamed.append)
+    host.ctx._manager = SimpleNamespace(_cli_ref=SimpleNamespace(agent=agent))
+    replies = [host.turn("hi", platform="cli", session=session).finish() for session in ("task", "user")]
+    assert (replies, streamed) == (["Done.\n\nA: here", "Done."], ["\n\nA: here"])
 
 
 def test_an_edit_changes_only_fields_that_are_present(switchyard, feature):

@@ -14,6 +14,7 @@ MAX_DEPTH = 60  # System One takes 64 levels in all
 
 _GAP = " […] "
 _MARGIN = 8_000  # longer than any secret, so that an early cut never splits one that will be shown
+_STEP = 64
 _UNENCODABLE = re.compile("[\ud800-\udfff]")
 _PREVIEW = re.compile(r"(?<=(.{6}))\.\.\.(?=(.{4}))", re.DOTALL)
 _LONG_RUN = re.compile(r"(?<![\w.+-])(?:[\w.+-]{160,}|(?:[\w+-]++\.){6}[\w.+-]*)", re.ASCII)
@@ -28,7 +29,7 @@ class Redactor:
 
     def __init__(self, scrub: Callable[[str], str], known: Iterable[str] = ()) -> None:
         self._scrub = scrub
-        self._known = tuple(known)
+        self._known = sorted(known, key=len, reverse=True)  # one may start with another
 
     def text(self, text: str) -> str:
         text = _UNENCODABLE.sub("\ufffd", text)
@@ -84,17 +85,16 @@ class Redactor:
             return f"\ue000{len(held) - 1}\ue001"
 
         def shorten(match: re.Match[str]) -> str:
-            """The scrubber takes quadratic time or worse on a long or much-dotted run, so it judges one by its ends."""
+            """The scrubber takes quadratic time or worse on a long or much-dotted run, so it judges one in pieces."""
             run = match[0]
-            ends = f"{run[:64]} {run[-64:]}"
-            return hold(run) if self._scrub(ends) == ends else MASK
+            pieces = " ".join(run[start : start + 2 * _STEP] for start in range(0, len(run), _STEP))
+            return hold(run) if self._scrub(pieces) == pieces else MASK
 
         shown = _HELD.sub(lambda match: hold(match[0]), text)
-        shown = patterns.spare_quantities(_LONG_RUN.sub(shorten, shown), hold)
+        shown = patterns.spare_names(_LONG_RUN.sub(shorten, shown), hold)
         scrubbed = self._scrub(shown)
-        if scrubbed == shown:
-            return text
-        return _HELD.sub(lambda match: held[int(match[1])], _without_previews(scrubbed, shown))
+        clean = shown if scrubbed == shown else _without_previews(scrubbed, shown)
+        return _HELD.sub(lambda match: held[int(match[1])], clean)
 
 
 def _without_previews(scrubbed: str, original: str) -> str:

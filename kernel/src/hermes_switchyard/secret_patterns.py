@@ -9,16 +9,25 @@ from functools import cache
 MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
 _NAME = (
-    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])(?:(?<! )pass|pwd(?!=/))"
+    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])(?:(?<! )pass|pwd(?!=/)|pw)"
     r"|secret|token|credentials?|cookie|authorization"
     r"|(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)"
     r"[ _.-]?key(?:[_-]data|[_-]base)?)"
 )
 _QUOTED = r"""(?:\\?"(?:[^"\\\n]|\\[^"\n]|\\"(?=\w))+\\?"|'[^'\n]+')"""
-# A value that only points at a secret, or is plainly none: a variable, a look-up, a type, a flag.
-_REFERENCE = (
-    r"""(?!["']?(?:\$[{(]|\$[A-Z_]+\b(?![$!#%@])|\{\{|<\w|\[REDACTED|\*\*\*|os\.(?:getenv|environ)|process\.env)"""
-    r"|(?:str|string|bytes|int|bool|none|null|true|false)(?![^\s,;)])|[\w.]+[(\[])"
+# A value that only points at a secret, or is plainly none: a variable, a placeholder, a type, a flag, a call.
+_POINTER = (
+    r"""["'`]?(?:\$\(|\$\{\w+\}|(?-i:\$[A-Z_]+)\b(?![$!#%@])|\$?\{\{|\{[a-z_]+\}|<[a-z_ -]+>)"""
+    r"|os\.(?:getenv|environ)|process\.env"
+    r"|(?:str|string|bytes|int|bool|none|null|true|false|(?-i:Token|SecretStr)"
+    r"|(?:self|cls|this|args|settings|config|request)\.[a-z_.]+)(?![^\s,;)}])"
+    r"""|[\w.]{1,80}[(\[](?:["'\[\n]|\Z|(?:[a-z_.]*|\d{1,4})[)\]](?!\w)|[a-z_.]+[,(=\[])"""
+)
+_REFERENCE = rf"""(?!["'`]?(?:\[REDACTED|\*\*)|{_POINTER})"""
+# What may close the name, then a type, then the sign: `"token": `, `**Password:** `, `["API_KEY"] = `, `: str = `.
+_ASSIGNED = (
+    r"""\\?["'`]?(?:\]|\*\*)?(?:: ?(?:str|string)(?= ?=))?[^\S\n]{0,8}"""
+    r"(?:=>|:=|=(?!=)|:(?!:)|\uff1a)(?:\*\*)?+[^\S\n]{0,8}+"
 )
 _TOKEN_PREFIXES = (
     r"(?:glpat|glrt|gldt|glptt|sq0atp|sq0csp|xox[a-z]|xkeysib|nvapi|GOCSPX|AGE-SECRET-KEY)-"
@@ -35,16 +44,23 @@ _RULES = (
         r"(?:END [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,9}-{4,5}|\Z))",
     ),
     # Passwords in URLs often hold characters that should have been escaped.
-    ("://", r"://[^\s/:@]{0,200}:(?!\d{1,5}(?:[/?#]|\s|$))(?P<secret>[^\s\"]{1,400})@(?=[\w\[])"),
+    (
+        r"://|:\/\/",
+        r":\\?/\\?/(?!git@)[^\s/:]{0,200}:(?!\d{1,5}(?:\\?[/?#]|\s|$))(?P<secret>[^\s\"]{1,1000})@(?=[\w\[])",
+    ),
+    # One that starts like a port, told from a path by the host that follows it.
+    ("://", r"://(?!localhost)[\w-]{1,64}:(?P<secret>\d{1,5}[/?#][^\s\"=/@]{1,200})@(?=[a-z][\w-]*\.\w)"),
+    ("%3a%2f%2f", r"(?i)%3A%2F%2F[\w.-]{0,200}%3A(?!\d{1,5}%2F)(?P<secret>[^\s&\"]{1,400}?)%40"),
+    ("@tcp(", r":(?P<secret>[^\s:\"']{1,200})@tcp\("),
     ("hooks.slack.com|/api/webhooks/", r"(?:hooks\.slack\.com/\w+|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
-    ("sig=", r"[?&;]sig=(?P<secret>[^\s&\"']{16,})"),
+    ("sig=|signature=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[^\s&\"']{16,})"),
     ("bearer |basic ", r"\b(?:[Bb]earer|Basic) +(?=[\w.~+/-]{0,60}[\d=])(?P<secret>[\w.~+/=-]{12,})"),
     ("cookie:", r"(?i)\bcookie: *(?P<secret>[^\s=\"']{1,100}=[^\n\"']+)"),
     (
-        "pass|pwd|secret|token|credential|key",
-        rf"(?i){_NAME}(?<!cookie)(?<!authorization)\\?[\"']?[ \t]{{0,8}}(?:=>|:=|=(?!=)|:(?!:))[ \t]{{0,8}}{_REFERENCE}"
+        "pass|pw|secret|token|credential|key",
+        rf"(?i)(?P<name>{_NAME})(?<!cookie)(?<!authorization){_ASSIGNED}{_REFERENCE}(?!(?-i:(?P=name))(?![^\n,)]))"
         # A bare word followed by more words is prose, as in "the token: it expires daily".
-        rf"(?P<secret>{_QUOTED}|(?<==)[^\s\"'`]+|(?![a-z]+[,.]? [a-z]|[{{\[|>])[^\s\"'`]{{4,}})",
+        rf"(?P<secret>{_QUOTED}|`[^`\s]+`|(?<==)[^\s\"'`]+|(?![a-z]+[,.]? [a-z]|[{{\[|>])[^\s\"'`]{{4,}})",
     ),
     (
         "--",
@@ -53,9 +69,12 @@ _RULES = (
     ),
     (
         "pass|secret|token|key",
-        rf"(?i)\b{_NAME}(?: for \S{{1,40}})? (?:is|was|to) {_REFERENCE}"
+        rf"(?i)\b{_NAME}(?: for \S{{1,40}})? (?:is|was|to):? {_REFERENCE}"
         rf"(?P<secret>{_QUOTED}|(?=\S{{0,60}}[\d!@#$%^&*]\S|\S{{0,60}}\d)(?=\S{{0,60}}[a-z])\S{{6,}})",
     ),
+    ("password|identified by", rf"(?i)\b(?:with password|identified by) {_REFERENCE}(?P<secret>{_QUOTED})"),
+    ("</", rf"(?i){_NAME}>{_REFERENCE}(?P<secret>[^\s<]{{4,200}})</"),
+    ("redis-cli", r"\bredis-cli\b[^\n|;&]{0,200}? -a (?![\"']?\$)(?P<secret>\S+)"),
     ("curl", r"\bcurl\b[^\n]{0,400}? (?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:(?!\$)(?P<secret>[^\s\"']+)"),
     ("mysql|mariadb", r"\b(?:mysql|mariadb)\w{0,9} (?:[^\n|;&]{0,200}? )?-p(?![$\s])(?P<secret>\S+)"),
     ("sshpass|docker login", r"\b(?:sshpass|docker login)\b[^\n|;&]{0,200}? -p ?(?![\"']?\$)(?P<secret>\S+)"),
@@ -67,10 +86,20 @@ _RULES = (
         r"|gh[pousr]_[A-Za-z0-9]{20,})",
     ),
 )
+# Whatever the syntax, a random-looking word soon after one of these names is taken for a secret.
+_WORD = r"(?<![A-Za-z\d+])(?P<secret>(?=[A-Za-z\d+/]{12})[A-Za-z\d+/_-]{16,}=*)"
+_NEARBY_NAME = r"(?i)passw|secret|token|credential|auth(?!or(?!iz))|(?<!cache.)(?<!public.)key(?![a-z])"
+_NEARBY_CHARS = 36
+_CHANGE_OF_CLASS = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
 _QUANTITY = (
-    r"(?i)(?<![\w.-])(?=[\w.-]{1,60}+ ?[=:])(?=[\w.-]{0,50}(?:token|secret|passw|credential|auth|key))"
     r"(?=[\w.-]{0,50}(?:tokens|max|min|limit|ttl|count|length|size|timeout|expir|lifetime|seconds|hours|days|enabled))"
-    r"[\w.-]{1,60} ?[=:] ?(?:\d[\d_.]{0,6}[a-z]{0,2}|true|false)(?![^\s,;)])"
+    r"[\w.-]{1,60} ?[=:](?= ?\d[\d_.]{0,6}[a-z]{0,2}(?![^\s,;)]))"
+)
+_HARMLESS_NAME = (
+    r"(?i)(?<![\w.-])(?=[\w.-]{1,60}+ ?[=:])(?=[\w.-]{0,50}(?:token|secret|passw|credential|auth|key))"
+    rf"(?:{_QUANTITY}|[\w.-]+ ?[=:](?= ?(?:{_POINTER}))|(?P<name>\w+)=(?P=name)(?=[,)])"
+    r"|(?:(?:git_)?authors?(?:_name|_email)?|tokenizer"
+    r"|(?:token|auth)_?(?:type|header|backend|method|scheme|mode)) ?[=:])"
 )
 _MAX_REPEATED = 32
 
@@ -82,7 +111,7 @@ def mask(text: str, replacement: str) -> str:
 
     def replace(match: re.Match[str]) -> str:
         value = match["secret"]
-        secret = value.strip("\\\"'") or value  # quotes stay, so that JSON stays JSON
+        secret = value.strip("\\\"'`") or value  # quotes stay, so that JSON stays JSON
         start = match.start("secret") + value.index(secret)
         end = start + len(secret)
         if len(secret) >= 8 and re.search(r"\d", secret) and len(found) < _MAX_REPEATED:
@@ -93,14 +122,22 @@ def mask(text: str, replacement: str) -> str:
     for clues, pattern in _RULES:
         if any(clue in lower for clue in clues.split("|")):
             text = _compiled(pattern).sub(replace, text)
+    text = _compiled(_WORD).sub(lambda match: replace(match) if _is_named_and_random(match) else match[0], text)
     for secret in found:  # a secret recognised once is a secret where it stands alone too
         text = text.replace(secret, replacement)
     return text
 
 
-def spare_quantities(text: str, hold: Callable[[str], str]) -> str:
-    """Keep limits such as `MAX_TOKENS=4096` from Hermes's scrubber, which takes them for secrets."""
-    return _compiled(_QUANTITY).sub(lambda match: hold(match[0]), text) if "=" in text or ":" in text else text
+def spare_names(text: str, hold: Callable[[str], str]) -> str:
+    """Keep the names in `MAX_TOKENS=4096` or `token = load()` from Hermes's scrubber, which would mask the values."""
+    return _compiled(_HARMLESS_NAME).sub(lambda match: hold(match[0]), text) if "=" in text or ":" in text else text
+
+
+def _is_named_and_random(match: re.Match[str]) -> bool:
+    """Random characters change class at every other step, and `camelCase` at every fifth or so."""
+    start, word = match.start(), match[0][:40]
+    named = _compiled(_NEARBY_NAME).search(match.string, max(0, start - _NEARBY_CHARS), start)
+    return bool(named) and len(_CHANGE_OF_CLASS.findall(word)) >= max(5, len(word) / 4.5)
 
 
 def is_secret_field(name: str, value: object) -> bool:

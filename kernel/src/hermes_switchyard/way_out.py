@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
 
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from .profile import Profile
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _MAX_SERVICE_BYTES = 2**20
 
@@ -73,8 +75,13 @@ class WayOut:
     ) -> Reply:
         endpoint = self._allowed(turn)
         redactor = self.redactor()
-        sent = dict(zip(redactor.names(questions), (_redacted(q, redactor) for q in questions.values()), strict=True))
-        payload = wire.encode(endpoint, redactor.value(state), sent)
+
+        def encode() -> tuple[dict[str, Question], bytes]:
+            clean = (_redacted(question, redactor) for question in questions.values())
+            named = dict(zip(redactor.names(questions), clean, strict=True))
+            return named, wire.encode(endpoint, redactor.value(state), named)
+
+        sent, payload = self._in_time(encode, deadline)
 
         def read(body: Mapping[str, Any]) -> dict[str, Answer]:
             answers = wire.answers(body, sent)
@@ -92,12 +99,12 @@ class WayOut:
         self, service: Endpoint, body: Mapping[str, Any], deadline: Deadline, turn: Turn | None, feature: str
     ) -> dict[str, Any]:
         endpoint = self._allowed(turn, service)
-        payload = wire.to_json(self.redactor().value(body), _MAX_SERVICE_BYTES)
+        payload = self._in_time(lambda: wire.to_json(self.redactor().value(body), _MAX_SERVICE_BYTES), deadline)
         return self._send(endpoint, payload, deadline, turn, [feature], lambda _: {})[1]
 
     def warm_up(self) -> None:
         if endpoint := self.hosting().endpoint:
-            self.redactor().text("compiles the token rules: --key")
+            self.redactor().text("compiles the usual rules: --key https://")
             client = self._client(endpoint)
             if not endpoint.is_loopback:
                 client.connect()
@@ -169,11 +176,15 @@ class WayOut:
             )
             self._profile.record(KERNEL, "request", decision, turn, clock.elapsed_ms)
 
-    def _ready_client(self, endpoint: Endpoint, deadline: Deadline) -> Client:
-        try:  # the first one loads libraries and certificates
-            client = in_background(lambda: self._client(endpoint)).result(deadline.remaining)
+    def _in_time(self, prepare: Callable[[], T], deadline: Deadline) -> T:
+        """Getting a request ready counts against its deadline, unless it is only to be shown."""
+        try:
+            return in_background(prepare).result(None if self.intercept else deadline.remaining)
         except TimeoutError:
             raise JevError("deadline_exceeded") from None
+
+    def _ready_client(self, endpoint: Endpoint, deadline: Deadline) -> Client:
+        client = self._in_time(lambda: self._client(endpoint), deadline)  # the first loads libraries and certificates
         if deadline.expired:
             raise JevError("deadline_exceeded")
         if not client.breaker.admits():

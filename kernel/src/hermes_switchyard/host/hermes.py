@@ -69,8 +69,8 @@ def secret(name: str) -> str:
 def known_secrets() -> list[str]:
     """The values of the profile's keys, so that one with no recognisable shape is masked too."""
     in_scope = find("agent.secret_scope", "current_secret_scope")
-    variables = (in_scope and in_scope()) or os.environ
-    values = (variables.get(name, "").strip() for name in list(variables) if _SECRET_VARIABLE.search(name))
+    scopes = (os.environ, (in_scope and in_scope()) or {})  # a scope holds only the profile's `.env`
+    values = {scope.get(name, "").strip() for scope in scopes for name in list(scope) if _SECRET_VARIABLE.search(name)}
     return [value for value in values if len(value) >= 12]
 
 
@@ -106,8 +106,12 @@ def is_attended(ctx: Any, platform: str) -> bool:
 
 
 def is_housekeeping() -> bool:
-    """Hermes's background review runs under the user's session id and platform."""
-    return threading.current_thread().name == "bg-review"
+    """Hermes's background review runs under the user's session id and platform.
+
+    Newer Hermes calls hooks on worker threads, which get the review's context but not its thread's name.
+    """
+    in_review = getattr(sys.modules.get("tools.skill_provenance"), "is_background_review", bool)
+    return in_review() or threading.current_thread().name == "bg-review"
 
 
 def session_variable(name: str) -> str:

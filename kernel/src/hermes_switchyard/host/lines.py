@@ -57,7 +57,10 @@ def strip(profile: Profile, body: Mapping[str, Any]) -> bool:
 
 def _streamer(profile: Profile, turn: Turn) -> Callable[[str], object] | None:
     cli = hermes.interactive_cli(profile.profiles.ctx) if turn.platform == "cli" else None
-    return getattr(getattr(cli, "agent", None), "stream_delta_callback", None)
+    agent = getattr(cli, "agent", None)
+    if agent is None or profile.conversations.get(agent.session_id) is not turn.conversation:
+        return None  # a `/background` task has an agent of its own, and must not write into the user's reply
+    return getattr(agent, "stream_delta_callback", None)
 
 
 def _assistant_texts(body: Mapping[str, Any]) -> Iterator[tuple[MutableMapping[str, Any], str]]:

@@ -88,7 +88,13 @@ class Registration:
             return handler(profile, event)
         except Exception as error:  # newer Hermes blocks a tool whose hook raises
             failure(KERNEL, name, error)
-            return None
+            return tool_calls.ask_blindly(self._ctx, event) if name == "pre_tool_call" and self._is_guarded() else None
+
+    def _is_guarded(self) -> bool:
+        """Whether the serving profile had a gate on when its settings were last read."""
+        home = hermes.home()
+        configurations = (profile.configuration for profile in list(self._covered) if profile.home == home)
+        return any(feature.guards for configuration in configurations for feature in configuration.features.values())
 
     def _add_tools(self, profile: Profile) -> None:
         for name, (_, tool) in tools.offered(profile).items():

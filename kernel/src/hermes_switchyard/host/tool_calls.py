@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
+import uuid
+from typing import Any
 
 import attrs
 
@@ -11,6 +13,7 @@ from .. import labels
 from ..decisions import Advise, AskUser, Block, Decision, Replace
 from ..events import Review, ToolCall, ToolResult
 from ..jev.questions import Excerpt
+from ..outcomes import tool_kind
 from ..profile import Profile
 from . import hermes
 from .turns import Event, find
@@ -30,17 +33,17 @@ def gate(profile: Profile, event: Event) -> dict[str, str] | None:
         return {"action": "block", "message": "\n".join(blocks)}
     if not effects:
         return None
-    message = "\n".join(effect.message for effect in effects)
-    if not call.turn.attended and hermes.prompt_would_stall(profile.profiles.ctx):
-        return {
-            "action": "block",
-            "message": f"{message}\nThis needs approval, and nobody is there to give it.",
-        }
-    return {
-        "action": "approve",
-        "message": message,
-        "rule_key": "+".join(effect.rule_key for effect in effects),
-    }
+    question = AskUser("\n".join(effect.message for effect in effects), "+".join(effect.rule_key for effect in effects))
+    return _ask(question, stalls=not call.turn.attended and hermes.prompt_would_stall(profile.profiles.ctx))
+
+
+def ask_blindly(ctx: Any, event: Event) -> dict[str, str] | None:
+    """For when `gate` itself has raised. It shows no arguments, since redaction may be what failed."""
+    name = str(event.get("tool_name"))
+    if tool_kind(name) == "read":
+        return None
+    question = AskUser(f"Switchyard failed, so this {name} call was not checked.", f"switchyard:once:{uuid.uuid4()}")
+    return _ask(question, stalls=hermes.prompt_would_stall(ctx))
 
 
 def announce_review(profile: Profile, event: Event) -> None:
@@ -78,6 +81,15 @@ def _advised(result: ToolResult, advice: str) -> str:
     if result.data:
         return json.dumps({**result.data, "switchyard_advice": advice}, ensure_ascii=False)
     return f"{result.text}\n\n[Switchyard: {advice}]"
+
+
+def _ask(question: AskUser, *, stalls: bool) -> dict[str, str]:
+    if stalls:
+        return {
+            "action": "block",
+            "message": f"{question.message}\nThis needs approval, and nobody is there to give it.",
+        }
+    return {"action": "approve", "message": question.message, "rule_key": question.rule_key}
 
 
 def _ask_in_place(profile: Profile, feature: str, call: ToolCall) -> AskUser:

@@ -58,8 +58,8 @@ def end(profile: Profile, event: Event) -> None:
 def _turn(profile: Profile, event: Event) -> Turn:
     message, platform = event.get("user_message"), str(event.get("platform") or "")
     history = [entry for entry in event.get("conversation_history") or () if isinstance(entry, Mapping)]
-    if history and history[-1].get("role") == "user":  # Hermes has appended the new message already
-        history.pop()
+    # Hermes has appended the new message already. A gateway can tell us only the text of one that has images.
+    sent = history.pop().get("content") if history and history[-1].get("role") == "user" else message
     return Turn(
         id=str(event.get("turn_id") or ""),
         conversation=profile.conversations.get(hermes.session_of(event)),
@@ -68,7 +68,7 @@ def _turn(profile: Profile, event: Event) -> Turn:
         platform=platform,
         model=str(event.get("model") or ""),
         attended=hermes.is_attended(profile.profiles.ctx, platform),
-        accepts_context=isinstance(message, str),
+        accepts_context=isinstance(message, str) and not isinstance(sent, list),
         host_policy=event.get("turn_egress_policy"),
     )
 
