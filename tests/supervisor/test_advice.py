@@ -92,6 +92,15 @@ def test_a_review_of_a_state_that_has_moved_on_is_dropped(watched, jev):
     assert "REPLAN" not in "".join(results)
 
 
+def test_a_challenge_that_the_turn_ends_without_still_leaves_a_receipt(watched, jev):
+    turn, _ = admitted(watched)
+    jev.delay = 0.3
+    turn.after_tool(*FAILURE)
+    eventually(lambda: len(jev.requests) == 2)
+    turn.finish()
+    assert eventually(lambda: watched.receipts("supervisor", "review"))[0].reason == "state_moved_on"
+
+
 def test_small_talk_is_not_watched_unless_the_agent_reports_an_event(watched, jev):
     jev.answers |= {"complexity": 0, "side_effects": 0.0}
     turn, admission = admitted(watched)

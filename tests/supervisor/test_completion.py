@@ -15,6 +15,7 @@ def run(command, code=0, output="", **args):
         ([EDIT, run("cd web && npm run build", 2)], "Done!", "last build run failed"),
         ([EDIT, run("uv run pytest | tail", 0, "2 failed, 1 passed")], "It works now.", "last test run failed"),
         ([EDIT, run(".venv/bin/pytest", 1), run("ruff check .")], "Done.", "last test run failed"),
+        ([EDIT, run("time .venv/bin/python -m pytest", 1)], "Done.", "last test run failed"),
         ([run("cargo test"), EDIT], "Implemented, and the tests pass.", "edited after"),
         ([run("go test ./..."), EDIT, run("pytest --help")], "Done.", "edited after"),
         ([run("make"), EDIT, run("make", background=True)], "Done.", "edited after"),

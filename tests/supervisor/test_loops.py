@@ -49,6 +49,11 @@ LOOPS = {
     "empty search, new flags": (1, times(6, lambda n: sh(f"grep -r{'niwlIs'[n]} retry_limit src", "", 1))),
     "same search": (1, times(6, tool("search_files", {"matches": [{"path": "a.py"}]}, pattern="retry"))),
     "reworded web search": (1, times(5, lambda n: tool("web_search", {"q": QUERIES[n], "r": ["Docs"]}, q=QUERIES[n]))),
+    "failure, respelled": (1, times(6, lambda n: sh(f"python{'3' * (n % 2)} -{'uBEsIO'[n]} run.py", "No yaml", 1))),
+    "sleeping on a syntax error": (1, times(6, sh("sleep 2 && python app.py", "SyntaxError: invalid syntax", 1))),
+    "failure beside pending tests": (1, times(6, sh("mocha", "1 pending\n1 failing", 1))),
+    "polling a process that is gone": (1, times(6, tool("process", {"error": "No process with ID p"}, action="poll"))),
+    "reinstalling between": (2, times(6, lambda n: sh("npm ci", f"added 90 packages in {n}s"), FAILING_TEST)),
     "test with new pipes": (1, times(6, lambda n: sh(f"pytest{PIPES[n]}", "1 failed"))),
 }
 
@@ -75,6 +80,9 @@ HEALTHY = {
     "flaky then fine": times(3, *[sh("git fetch", "connection reset", 128)] * 2, sh("git fetch")),
     "different errors": [sh("make", error, 2) for error in ("no rule", "bad flag", "link error", "disk full")],
     "status between commits": times(5, lambda n: sh(f"git commit -m part{n}", "1 file"), sh("git status", "clean")),
+    "bisecting": times(6, FAILING_TEST, lambda n: sh("git bisect bad", f"Now at: change {'abcdef'[n]}")),
+    "waiting for a database": times(5, sh("pg_isready", "/tmp:5432 - no response", 2)),
+    "probing several pages": times(6, lambda n: sh(f"curl -f localhost/page{n}", "curl: (22) error 404", 22)),
     "same edit to many files": times(8, lambda n: tool("write_file", {"ok": "yes"}, path=f"{n}.py", content="x")),
 }
 

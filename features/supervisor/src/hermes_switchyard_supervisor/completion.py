@@ -14,7 +14,8 @@ from .steps import Step
 MAX_NUDGES = 2
 
 _START = (
-    r"(?:^|[;&(\n] *)(?:\w+=\S* +|timeout \S+ +|(?:uv|poetry|pipenv|hatch) run |python[\d.]* -m |npx |bundle exec )*"
+    r"(?:^|[;&(\n] *)(?:\w+=\S* +|timeout \S+ +|(?:time|env|npx|uvx) |(?:bundle|pnpm) exec "
+    r"|(?:uv|poetry|pipenv|hatch) run (?:--[\w-]+ )*|(?:[\w./-]*/)?python[\d.]* -m )*"
 )
 _SCRIPT = r"(?:npm|pnpm|yarn|bun)(?: run)? "
 _CHECKS = {

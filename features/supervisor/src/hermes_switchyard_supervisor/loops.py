@@ -37,7 +37,8 @@ _NOTHING_NEW = (
 class Loops:
     """What one turn has tried."""
 
-    _tried: set[int] = Factory(set)
+    _tried: dict[int, str] = Factory(dict)
+    """How the output of each action last ended."""
     _failures: Counter[tuple[int, object, str]] = Factory(Counter)
     _blocked: set[int] = Factory(set)
     _seen_lines: set[int] = Factory(set)
@@ -49,11 +50,12 @@ class Loops:
         return Decision("blocked", "repeated_failure", Block(_BLOCKED)) if action in self._blocked else None
 
     def observe(self, step: Step) -> Decision[Advise] | None:
-        is_new = step.action not in self._tried
-        self._tried.add(step.action)
+        before = self._tried.get(step.action)
+        is_new = before is None
+        self._tried[step.action] = step.output[-2 * _FINGERPRINT_CHARS :]
         if is_new or not step.failed:  # alternating between two known failures is not "something else"
             self._blocked.clear()
-        if step.waits or (is_new and not step.failed and not step.only_looks):
+        if step.waits or _moves_on(step, before):
             self._failures.clear()  # after a change or a wait, trying again is an honest test
         elif not step.failed:
             self._failures = Counter({key: n for key, n in self._failures.items() if key[0] != step.action})
@@ -88,11 +90,26 @@ def masked(output: str) -> str:
     return _VOLATILE.sub("#", output[-2 * _FINGERPRINT_CHARS :])[-_FINGERPRINT_CHARS:]
 
 
+def _moves_on(step: Step, output_before: str | None) -> bool:
+    """A command that was run before can change things again, as `git pull` does. The same edit cannot."""
+    if step.failed or step.only_looks:
+        return False
+    return output_before is None or (step.tool == "terminal" and masked(output_before) != masked(step.output))
+
+
 def _same_aim(earlier: Step, step: Step) -> bool:
     if earlier.tool != step.tool or step.kind == "write":
         return False
     if not step.searches:
-        return step.tool == "terminal" and bool(step.output) and step.core.split() == earlier.core.split()
+        return step.tool == "terminal" and bool(step.output) and _same_command(earlier, step)
     before, now = (set(_WORD.findall(each.core.lower())) for each in (earlier, step))
     # Searches for different things all come back empty alike, so empty results need closer wording.
     return len(before & now) >= (0.3 if step.output else 1.0) * min(len(before), len(now))
+
+
+def _same_command(earlier: Step, step: Step) -> bool:
+    """After a failure, other flags or another spelling of the program are the same attempt too."""
+    if step.core.split() == earlier.core.split():
+        return True
+    before, now = (_WORD.findall(each.core.partition(" ")[2]) for each in (earlier, step))
+    return step.failed and earlier.failed and bool(now) and before == now

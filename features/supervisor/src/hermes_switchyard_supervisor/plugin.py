@@ -110,8 +110,8 @@ def before_finish(draft: Draft) -> Decision[Continue] | None:
 
 @hookimpl
 @only_if("background_supervision")
-def after_turn(turn: Turn) -> None:
-    _supervision(turn).watch.close()
+def after_turn(kit: Kit[Settings], turn: Turn) -> None:
+    _supervision(turn).watch.close(kit, turn)
 
 
 @hookimpl

@@ -22,7 +22,12 @@ _SEARCH = re.compile(rf"(?:{_SEARCHES})\b")
 _WAITS = re.compile(r"\b(?:sleep|wait|watch|poll|until)\b")
 _PENDING = re.compile(
     r"(?i)\b(?:pending|queued|in[ _]progress|still running|not (?:yet )?ready|starting up|ContainerCreating"
-    r"|try again later|retry[ -]after)\b"
+    r"|try again later|retry[ -]after|no response)\b"
+)
+# Faults that no amount of waiting cures.
+_LASTING = re.compile(
+    r"\b(?:Syntax|Indentation|Name|Type|Import|ModuleNotFound|Reference)Error\b|command not found"
+    r"|\b[1-9]\d* (?:failing|failed)\b|^No process with"
 )
 _LEADING = re.compile(r"(?:cd \S+ *(?:&&|;) *|\w+=\S* +)*")
 _PLUMBING = re.compile(r" \|(?!\|)| \d?>")
@@ -60,7 +65,7 @@ class Step:
     @property
     def waits(self) -> bool:
         """Time is meant to pass, so the same answer twice is no sign of a loop."""
-        if self.kind == "write" or self.searches:
+        if self.kind == "write" or self.searches or (self.failed and _LASTING.search(self.output[-300:])):
             return False
         asked = self.kind != "read" and _WAITS.search(f"{self.tool} {self.command}".replace("_", " "))
         return bool(asked or self.tool.startswith("process") or _PENDING.search(self.output[-300:]))

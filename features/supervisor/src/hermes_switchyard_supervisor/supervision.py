@@ -38,7 +38,7 @@ class Supervision:
         if result.status == "blocked" or call.name.startswith("jev_"):
             return
         step, turn = step_of(result), call.turn
-        hosted = step.failed and bool(kit.hosting(turn))
+        hosted = step.failed and settings.cross_tool_stuck_detection and bool(kit.hosting(turn))
         with self._lock:
             passed = turn.conversation.state(Checks).observe(step, str(call.args.get("path", "")))
             advice = self._loops.observe(step) if settings.loop_breaker else None

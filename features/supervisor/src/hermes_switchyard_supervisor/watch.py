@@ -50,7 +50,7 @@ class Watch:
         self._lock = threading.Lock()
         self._events: deque[Mapping[str, Any]] = deque(maxlen=_BATCH)
         self._requests = 0
-        self._busy = False
+        self._busy = self._closed = False
         self._epoch = 0  # goes up when the agent gets somewhere, which outdates any review
         self._challenge: tuple[int, Decision[Advise]] | None = None
 
@@ -89,10 +89,14 @@ class Watch:
             if challenge is None:
                 return None
             epoch, decision = challenge
-            return decision if epoch == self._epoch else Decision("dropped", "state_moved_on", reply=decision.reply)
+            return decision if epoch == self._epoch else _dropped(decision)
 
-    def close(self) -> None:
-        self._requests = MAX_REQUESTS
+    def close(self, kit: Kit[Any], turn: Turn) -> None:
+        with self._lock:
+            self._requests, self._closed = MAX_REQUESTS, True
+            undelivered, self._challenge = self._challenge, None
+        if undelivered:
+            kit.record(_dropped(undelivered[1]), turn, event="review")
 
     def _classify(self, kit: Kit[Any], turn: Turn) -> None:
         try:
@@ -116,10 +120,15 @@ class Watch:
                 self._events.clear()
                 self._requests += 1
             decision = _review(kit, turn, events)
-            if decision.effect:
-                self._challenge = (epoch, decision)
-            else:
-                kit.record(decision, turn, event="review")
+            with self._lock:
+                if decision.effect and not self._closed:
+                    self._challenge = (epoch, decision)
+                    continue
+            kit.record(_dropped(decision) if decision.effect else decision, turn, event="review")
+
+
+def _dropped(challenge: Decision[Advise]) -> Decision[Advise]:
+    return Decision("dropped", "state_moved_on", detail=challenge.detail, reply=challenge.reply)
 
 
 def _admission(reply: Reply) -> Decision[None]:
