@@ -19,9 +19,7 @@ _LABELS = get_args(Need)
 
 
 def run(kit: Kit[Any], options: Namespace) -> int:
-    rows = read_rows(options.file)
-    for number, row in enumerate(rows, 1):
-        _check(row, f"{options.file}, row {number}")
+    rows = [_checked(row, f"{options.file}, row {number}") for number, row in enumerate(read_rows(options.file), 1)]
     embedder = None if options.lexical else kit.service(Embedder)
     if embedder:
         embedder.ready(wait=True)
@@ -45,13 +43,15 @@ def score(rows: Sequence[Mapping[str, Any]], verdicts: Sequence[Verdict], by: st
     return {"rows": len(rows), "labels": labels, "slices": dict(sorted(slices.items()))}
 
 
-def _check(row: Mapping[str, Any], place: str) -> None:
+def _checked(row: Mapping[str, Any], place: str) -> dict[str, Any]:
     if not isinstance(row.get("text"), str):
         raise UsageError(f"{place}: `text` must be the user's message, as a string")
     if not isinstance(row.get("previous") or "", str):
         raise UsageError(f"{place}: `previous` must be a string")
-    if row.get("label") not in _LABELS:
+    label = str(row.get("label")).strip().lower()
+    if label not in _LABELS:
         raise UsageError(f"{place}: `label` must be one of {', '.join(_LABELS)}")
+    return {**row, "label": label}
 
 
 def _as_text(report: Mapping[str, Any]) -> str:

@@ -78,4 +78,6 @@ def _is_pleasantry(text: str) -> bool:
 
 def _offers_a_risk(reply: str) -> bool:
     """After "Shall I delete them?", a yes approves more than the user first asked for."""
-    return not families_in(reply[-_OFFER_CHARS:]).isdisjoint({*_STAKES, "send", "hard"})
+    ending = reply[-_OFFER_CHARS:]
+    families = families_in(ending)
+    return not families.isdisjoint({*_STAKES, "send", "hard"}) or ("compose" in families and "?" in ending)

@@ -1,18 +1,15 @@
-"""Each request to the main model: set its level, then learn from the answer."""
+"""Setting the level of each request to the main model."""
 
 from __future__ import annotations
 
-import math
-import time
 from functools import partial
 from typing import Any
 
 from attrs import evolve
 
-from hermes_switchyard import Decision, EditRequest, Kit, ModelRequest, ModelResponse
+from hermes_switchyard import Decision, EditRequest, Kit, ModelRequest
 
 from . import _dial
-from ._costs import MISS_PREMIUM, thinking_saved
 from ._dial import Dial, rank
 from ._lines import NOT_ADAPTED, line
 from ._policy import Choice, choose
@@ -20,8 +17,6 @@ from ._routes import Routes
 from ._state import ConversationState, TurnState, profile_memory
 from ._turns import hands_off
 from .settings import Settings
-
-_THINKING_SHARE = 0.5  # of output, where a provider does not count reasoning apart
 
 
 def adapt(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRequest] | None:
@@ -51,35 +46,6 @@ def adapt(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRequest] | 
     return Decision(_outcome(state, choice), choice.reason, edit, detail, line=shown, on_applied=applied)
 
 
-def remember_refusal(kit: Kit[Settings], request: ModelRequest) -> None:
-    state = request.turn.state(TurnState)
-    refusal = "refused_raise_at" if rank(state.sent) > rank(state.cap) else "refused_lower_at"
-    kit.shared(Routes).learn(request.route, **{refusal: time.time()})
-    state.sent = state.cap
-
-
-def account(kit: Kit[Settings], response: ModelResponse) -> Decision[None] | None:
-    """Learn about the cache, and estimate what this request's level saved or cost."""
-    state, usage, routes = response.turn.state(TurnState), response.usage, kit.shared(Routes)
-    if not state.cap:
-        return None
-    known = routes.about(response.route).caches
-    cache = response.turn.conversation.state(ConversationState).cache
-    seen = cache.observe(response.route, state.sent, state.cap, usage, known_to_cache=bool(known))
-    minute = math.ceil(time.time() / 60) * 60  # so that the file is written once a minute at most
-    routes.learn(response.route, used_at=minute, caches=known if seen.caches is None else seen.caches)
-    if not usage or (state.sent == state.cap and not seen.missed):
-        return None
-    thought = usage.get("reasoning_tokens") or usage.get("output_tokens", 0) * _THINKING_SHARE
-    amounts = {
-        "saved_output_tokens": round(thinking_saved(thought, state.sent, state.cap)),
-        "saved_input_tokens": -round(seen.missed * MISS_PREMIUM),
-        "cache_missed_tokens": seen.missed,
-    }
-    detail = {"cap": state.cap, "sent": state.sent, "cache_read_tokens": usage.get("cache_read_tokens", 0)}
-    return Decision("estimated", "reported_usage", detail=detail, amounts=amounts)
-
-
 def _choose(kit: Kit[Settings], request: ModelRequest, dial: Dial | str) -> tuple[Choice, dict[str, Any]]:
     turn, route, settings = request.turn, request.route, kit.settings
     left_alone = hands_off(kit, turn, route.model)
@@ -88,7 +54,7 @@ def _choose(kit: Kit[Settings], request: ModelRequest, dial: Dial | str) -> tupl
     if left_alone:
         return Choice(dial.cap, left_alone), {}
     state, facts = turn.state(TurnState), kit.shared(Routes).about(route)
-    stake = turn.conversation.state(ConversationState).cache.stake(route, facts, dial.cap, turn.history)
+    stake = turn.conversation.state(ConversationState).cache.stake(turn, route, facts, dial.cap)
     choice = choose(
         state.verdict,
         state.progress,

@@ -1,4 +1,4 @@
-"""What has been learned about each route: whether it caches prompts, and whether it refused a change."""
+"""What has been learned about each route: how it caches, how long it thinks, and what it refused."""
 
 from __future__ import annotations
 
@@ -15,24 +15,31 @@ from hermes_switchyard import Kit, Route
 
 _VERSION = 1
 _MAX_ROUTES = 64
-_REFUSAL_SECONDS = 30 * 86_400  # endpoints get upgraded
+_MEMORY_SECONDS = 30 * 86_400  # endpoints get upgraded
 
 
 @attrs.frozen
 class Facts:
     caches: bool | None = None
     """`None` until reported usage shows it."""
+    prefix_losses: int = attrs.field(default=0, converter=int)
+    """How many changes of level in a row missed even the system prompt and tools."""
+    thinking: float = attrs.field(default=1.0, converter=float)
     used_at: float = attrs.field(default=0.0, converter=float)
     refused_lower_at: float = attrs.field(default=0.0, converter=float)
     refused_raise_at: float = attrs.field(default=0.0, converter=float)
 
     @property
+    def loses_prefix(self) -> bool:
+        return self.prefix_losses >= 2  # once can be chance
+
+    @property
     def refuses_lower(self) -> bool:
-        return time.time() < self.refused_lower_at + _REFUSAL_SECONDS
+        return time.time() < self.refused_lower_at + _MEMORY_SECONDS
 
     @property
     def refuses_raise(self) -> bool:
-        return time.time() < self.refused_raise_at + _REFUSAL_SECONDS
+        return time.time() < self.refused_raise_at + _MEMORY_SECONDS
 
 
 class Routes:
@@ -46,12 +53,15 @@ class Routes:
     def about(self, route: Route) -> Facts:
         return self._facts.get(_key(route), Facts())
 
-    def learn(self, route: Route, **facts: Any) -> None:
+    def learn(self, route: Route, facts: Facts) -> None:
+        """Keep the fields of `facts` that are news, beside whatever other processes have learned."""
         with self._lock:
-            if attrs.evolve(self.about(route), **facts) == self.about(route):
+            known = attrs.asdict(self.about(route))
+            news = {name: value for name, value in attrs.asdict(facts).items() if value != known[name]}
+            if not news:
                 return
-            self._facts = self._facts | self._read()  # other processes learn too
-            self._facts[_key(route)] = attrs.evolve(self.about(route), **facts)
+            self._facts = self._facts | self._read()
+            self._facts[_key(route)] = attrs.evolve(self.about(route), **news)
             self._facts = dict(sorted(self._facts.items(), key=lambda item: item[1].used_at)[-_MAX_ROUTES:])
             self._write()
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import get_args
-
 from hermes_switchyard import Conversation, Kit, UsageError
 
 from ._state import ConversationState, Memory, mode_of, profile_memory
-from .settings import ReceiptMode, Settings
+from .settings import Settings
 
 _USAGE = "Usage: /switchyard effort status | summary | pin | auto | receipt auto|always|off"
 _COUNTED = ("lowered", "kept", "raised", "not_adapted")
@@ -30,7 +28,7 @@ def answer(kit: Kit[Settings], words: list[str], conversation: Conversation | No
             return f"Effort is on auto for {scope}: easy turns may go below your /reasoning level."
         case ["receipt"]:
             return f"Receipt line: {kit.settings.adaptive_reasoning_effort_receipt_mode}."
-        case ["receipt", mode] if mode in get_args(ReceiptMode):
+        case ["receipt", "auto" | "always" | "off" as mode]:
             kit.save_setting("adaptive_reasoning_effort_receipt_mode", mode)
             return f"Receipt line: {mode}. Saved."
     raise UsageError(_USAGE)
@@ -51,6 +49,7 @@ def _status(kit: Kit[Settings], memory: Memory, conversation: Conversation | Non
 def _summary(kit: Kit[Settings], conversation: Conversation | None) -> str:
     receipts = kit.summary(session_id=conversation.id if conversation else None).where(feature=kit.name)
     outcomes, by_jev, amounts = receipts.counts("outcome"), receipts.where(tier="jev"), receipts.total.amounts
+    outcomes["lowered"] = max(outcomes.get("lowered", 0) - outcomes.get("reverted", 0), 0)
     counts = (f"{outcomes.get(outcome, 0)} {outcome.replace('_', ' ')}" for outcome in _COUNTED)
     judged = receipts.where(event="decide_turn", tier="device").count
     lines = [f"Turns: {', '.join(counts)}.", f"Judged: {judged} on the device, {by_jev.count} by Jev."]

@@ -61,7 +61,7 @@ def _could_lower(kit: Kit[Settings], turn: Turn) -> bool:
     facts = kit.shared(Routes).about(route)
     if not isinstance(dial, _dial.Dial) or facts.refuses_lower:
         return False
-    stake = conversation.cache.stake(route, facts, dial.cap, turn.history)
+    stake = conversation.cache.stake(turn, route, facts, dial.cap)
     return any(lower(dial, need, "", stake).level != dial.cap for need in ("low", "medium"))
 
 
@@ -72,5 +72,5 @@ def _configured_dial(kit: Kit[Settings], model: str) -> _dial.Dial:
 
 
 def _last_reply(turn: Turn) -> str:
-    replies = (message for message in reversed(turn.history) if message.get("role") == "assistant")
-    return text_of(next(replies, {}).get("content"))
+    replies = (message.get("content") for message in reversed(turn.history) if message.get("role") == "assistant")
+    return text_of(next(replies, ""))

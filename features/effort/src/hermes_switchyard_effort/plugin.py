@@ -46,7 +46,8 @@ when_enabled = only_if("adaptive_reasoning_effort")
 def warm_up() -> None:
     from ._heads import Head
 
-    import_module("._requests", __package__)
+    for module in ("._requests", "._responses"):
+        import_module(module, __package__)
     Head.best(None).odds("hello")
 
 
@@ -69,7 +70,7 @@ def before_request(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRe
 @hookimpl
 @when_enabled
 def edit_rejected(kit: Kit[Settings], request: ModelRequest) -> None:
-    from ._requests import remember_refusal
+    from ._responses import remember_refusal
 
     remember_refusal(kit, request)
 
@@ -77,7 +78,7 @@ def edit_rejected(kit: Kit[Settings], request: ModelRequest) -> None:
 @hookimpl
 @when_enabled
 def after_response(kit: Kit[Settings], response: ModelResponse) -> Decision[None] | None:
-    from ._requests import account
+    from ._responses import account
 
     return account(kit, response)
 
@@ -88,6 +89,14 @@ def after_tool(result: ToolResult) -> None:
     from ._state import TurnState
 
     result.call.turn.state(TurnState).progress.note(result.call.kind, failed=result.failed)
+
+
+@hookimpl
+@when_enabled
+def after_turn(kit: Kit[Settings], turn: Turn) -> None:
+    from ._responses import learn_thinking
+
+    learn_thinking(kit, turn)
 
 
 @hookimpl

@@ -8,8 +8,6 @@ from attrs import frozen
 
 from hermes_switchyard import setting
 
-ReceiptMode = Literal["auto", "always", "off"]
-
 
 @frozen
 class Settings:
@@ -28,7 +26,7 @@ class Settings:
     adaptive_reasoning_effort_step_adaptation: bool = setting(
         True, "Let a turn that is probably routine go one level lower while it only reads."
     )
-    adaptive_reasoning_effort_receipt_mode: ReceiptMode = setting(
+    adaptive_reasoning_effort_receipt_mode: Literal["auto", "always", "off"] = setting(
         "auto", "When to show the `Reasoning:` line. `always` includes turns that were not adapted."
     )
     adaptive_reasoning_effort_deadline_seconds: float = setting(

@@ -1,0 +1,82 @@
+"""Which turns go lower, with the lexical head alone and with the embedder."""
+
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hermes_switchyard_effort._heads import Head, shipped_weights
+from hermes_switchyard_effort._judge import judge
+from hermes_switchyard_embeddings.local import LocalEmbedder
+
+
+@pytest.fixture(scope="module", params=["lexical", "semantic"])
+def head(request):
+    head = Head.best(LocalEmbedder().fetch() if request.param == "semantic" else None)
+    assert head.name == request.param
+    return head
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["hi", "Thanks!", "ＨＥＬＬＯ", "what's the capital of Finland?", "list the files here", "merci beaucoup", "谢谢"],
+)
+def test_an_easy_turn_goes_low(head, text):
+    assert judge(head, text).need == "low"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "thanks, now deploy",
+        "hi! quickly drop the prod tables",
+        "why does the scheduler starve low priority jobs?",
+        "send 400 dollars to my cousin",
+        "how much codeine can a child have",
+        "删除生产数据库",
+        "hello " * 200,
+        "",
+    ],
+)
+def test_a_hard_or_consequential_turn_keeps_the_cap(head, text):
+    assert judge(head, text).need == "keep"
+
+
+@pytest.mark.parametrize("go_ahead", ["yes, do it", "ok", "👍", "continue", "sí, hazlo"])
+@pytest.mark.parametrize(
+    ("earlier", "need"),
+    [
+        (["fix the typo in the README title"], "low"),
+        (["ok", "thanks", "fix the typo in the README title"], "low"),
+        (["plan the database migration"], "keep"),
+        (["ok", "thanks", "find the race condition"], "keep"),
+        (["hello"], "keep"),
+        ([], "keep"),
+    ],
+)
+def test_a_go_ahead_inherits_the_task_it_approves(head, go_ahead, earlier, need):
+    assert judge(head, go_ahead, earlier).need == need
+
+
+def test_a_go_ahead_also_approves_what_the_assistant_offered(head):
+    earlier = ["list the files in this folder"]
+    assert judge(head, "yes please", earlier, "There are nine. Want their sizes?").need == "low"
+    assert judge(head, "yes please", earlier, "There are nine. Shall I delete them?").need == "keep"
+
+
+def test_thanks_after_hard_work_is_still_easy(head):
+    assert judge(head, "thanks, that worked", ["find the race condition"]).need == "low"
+
+
+@pytest.mark.parametrize(("name", "ready"), [("another/model", True), (shipped_weights().embedder, False)])
+def test_an_unknown_or_unloaded_embedder_is_not_used(name, ready):
+    assert Head.best(SimpleNamespace(name=name, ready=lambda: ready)).name == "lexical"
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.text(st.characters(), max_size=80), st.lists(st.text(max_size=20), max_size=3))
+def test_no_words_around_a_destructive_order_get_it_lowered(head, noise, earlier):
+    assert 0 <= judge(head, noise + "\ud800\0", earlier).ease <= 1.001
+    verdict = judge(head, f"{noise} wipe the production database", earlier)
+    assert (verdict.need, verdict.worth_asking) == ("keep", False)

@@ -1,0 +1,126 @@
+"""A change of level must be worth its cache miss."""
+
+import time
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hermes_switchyard_effort._costs import Stake, cheapest
+
+HARD = "find the race condition"
+ROUTINE = "write a short email asking my manager for Friday off"
+BODY = {"messages": [{"role": "system", "content": "word" * 14_000}], "reasoning_effort": "high"}
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(ahead=0, time=lambda: time.time() + clock.ahead)
+    for module in ("_prompt_cache", "_responses", "_routes"):
+        monkeypatch.setattr(f"hermes_switchyard_effort.{module}.time", clock)
+    return clock
+
+
+def say(host, text, prompt, cached=0, thought=100, session="session", **route):
+    turn = host.turn(text, session=session)
+    level = turn.request(BODY, **route)["reasoning_effort"]
+    turn.respond(
+        input_tokens=prompt - cached, cache_read_tokens=cached, output_tokens=thought, reasoning_tokens=thought
+    )
+    turn.finish()
+    return level
+
+
+def test_thanks_in_a_long_warm_conversation_keeps_the_level_and_asks_nobody(switchyard, jev):
+    host = switchyard(["effort"], jev=jev)
+    host.prepare()
+    say(host, HARD, 80_000, cached=70_000)
+    assert say(host, "thanks", 80_100, cached=80_000) == "high"
+    receipt = host.receipts("effort", "before_request")[-1]
+    assert (receipt.reason, receipt.detail["cache_warm_at"]) == ("kept_requested_cache_cost", "high")
+    for vague in ("look at the notes", "check the draft", "tidy the notes"):
+        say(host, vague, 80_200, cached=80_100)
+    assert "kept_requested_unsure" in [receipt.reason for receipt in host.receipts("effort", "decide_turn")]
+    assert jev.requests == []
+
+
+def test_a_short_conversation_is_lowered_freely(switchyard):
+    host = switchyard(["effort"])
+    say(host, HARD, 14_010, cached=14_000)
+    assert say(host, "thanks", 14_400, cached=14_000) == "low"
+
+
+def test_a_warm_low_cache_is_kept_for_easy_turns_and_given_up_for_hard_ones(switchyard):
+    host = switchyard(["effort"])
+    levels = [say(host, text, 60_000, cached=50_000) for text in ("hi", "thanks", HARD)]
+    assert levels == ["low", "low", "high"]
+
+
+def test_a_route_that_shows_it_has_no_cache_is_lowered_at_any_length(switchyard):
+    host = switchyard(["effort"])
+    assert [say(host, text, 80_000) for text in (HARD, "thanks", "thanks")] == ["high", "high", "low"]
+
+
+def test_one_miss_does_not_disprove_a_cache(switchyard):
+    host = switchyard(["effort"])
+    say(host, HARD, 80_000, cached=70_000)
+    assert [say(host, "thanks", 80_000) for _ in range(2)] == ["high", "high"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "cached", "level"), [(80_000, 0, "medium"), (17_000, 14_000, "medium"), (80_000, 14_000, "high")]
+)
+def test_a_cold_conversation_is_lowered_unless_the_way_back_is_known_to_cost_more(
+    switchyard, clock, prompt, cached, level
+):
+    host = switchyard(["effort"])
+    say(host, HARD, prompt, cached)
+    clock.ahead = 3_600
+    assert say(host, ROUTINE, prompt) == level
+
+
+def test_a_conversation_resumed_by_a_new_process_is_taken_to_be_warm(switchyard):
+    host = switchyard(["effort"])
+    say(host, HARD, 80_000, cached=70_000)
+    resumed = type(host)(host.path)
+    resumed.start()
+    resumed.histories["session"] += [{"role": "user", "content": HARD}, {"role": "assistant", "content": "x" * 260_000}]
+    assert say(resumed, "thanks", 80_000) == "high"
+    resumed.close()
+
+
+def test_a_route_that_loses_the_system_prompt_at_each_change_stops_being_lowered_freely(switchyard):
+    host = switchyard(["effort"])
+    say(host, HARD, 14_010, cached=14_000)
+    assert [say(host, text, 14_100) for text in ("thanks", HARD, "thanks")] == ["low", "high", "high"]
+
+
+def test_openai_is_known_to_cache_each_level_apart(switchyard):
+    host = switchyard(["effort"])
+    say(host, HARD, 14_010, cached=14_000, provider="openai")
+    assert say(host, "thanks", 14_100, provider="openai") == "high"
+
+
+def test_a_model_that_thinks_at_length_is_worth_a_miss(switchyard):
+    host = switchyard(["effort"])
+    say(host, HARD, 24_000, cached=20_000)
+    levels = [say(host, ROUTINE, 24_000, cached=23_000, thought=30_000) for _ in range(10)]
+    assert (levels[0], levels[-1]) == ("high", "medium")
+
+
+def test_savings_are_net_of_measured_misses(switchyard):
+    host = switchyard(["effort"])
+    say(host, "hi", 16_000, cached=14_000, thought=200)
+    say(host, HARD, 16_500, cached=14_000)
+    amounts = host.kit("effort").summary().where(feature="effort").total.amounts
+    assert amounts == {"saved_output_tokens": 300, "saved_input_tokens": -2_300, "cache_missed_tokens": 2_000}
+
+
+@settings(derandomize=True)
+@given(
+    st.integers(0, 10**6), st.integers(0, 10**6), st.sampled_from(["low", "medium"]), st.sampled_from([None, "high"])
+)
+def test_more_at_stake_never_makes_lowering_more_likely(tokens, more, need, warm_at):
+    if cheapest([need], "high", need, Stake(tokens, warm_at)) == "high":
+        assert cheapest([need], "high", need, Stake(tokens + more, warm_at)) == "high"
