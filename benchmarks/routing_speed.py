@@ -6,7 +6,6 @@ python benchmarks/routing_speed.py --data DIR [--sizes 174 5000]
 import argparse
 import contextlib
 import io
-import os
 import tempfile
 import time
 from pathlib import Path
@@ -32,9 +31,9 @@ def started(home):
 
 
 def measure(home, data, size):
-    os.environ["HERMES_HOME"] = str(home)
     texts = [row["text"] for row in read_jsonl(data / "routing/hermes/dev.jsonl")]
     add_catalog(Host(home), data, size)
+    Host(home).configure(["routing"])
     yield "lint-skills", milliseconds(cli.main, ["lint-skills", "--json"])
     host = started(home)
     yield "index, from nothing", milliseconds(host.prepare)
@@ -65,7 +64,7 @@ def main():
     options = parser.parse_args()
     for size in options.sizes:
         print(f"{size:,} skills")
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, Host(Path(home)).serving():
             for name, taken in measure(Path(home), options.data, size):
                 print(f"  {name:36}{taken:10,.1f} ms", flush=True)
 

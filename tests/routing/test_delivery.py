@@ -5,10 +5,8 @@ from hermes_switchyard_routing.delivery import Loaded, render
 from hermes_switchyard_routing.skill import sections
 
 FILLER = "Routine words that fill a section with nothing in particular.\n\n" * 25
-LONG = "".join(
-    ["# Billing\n\nRead this first.\n\n", *(f"## Part {number}\n\n{FILLER}" for number in range(30))]
-    + ["## Refunds\n\n```sh\n# issue a refund\nbilling refund ID\n```\n"]
-)
+PARTS = "".join(f"## Part {number}\n\n{FILLER}" for number in range(30))
+LONG = f"# Billing\n\nRead this first.\n\n{PARTS}## Refunds\n\n```sh\n# issue a refund\nbilling refund ID\n```\n"
 LINES = st.sampled_from(["# A\n", "## Refunds\n", "```\n", "\n", "refund text\n", "x" * 3_000, "退款。" * 200, "\r\n"])
 
 

@@ -55,7 +55,13 @@ def test_a_skill_that_the_model_opened_counts_but_one_of_its_files_does_not(rout
 
 
 @pytest.mark.parametrize(
-    "message", [f"use the trip-planning skill to {SCAN}", f"{SCAN} using trip-planning", "/trip-planning Oslo"]
+    "message",
+    [
+        f"use the trip-planning skill to {SCAN}",
+        f"{SCAN} using trip-planning",
+        "/trip-planning Oslo",
+        "why not use the trip-planning skill",
+    ],
 )
 def test_a_named_skill_wins(routed, decided, message):
     host = routed()
@@ -89,6 +95,11 @@ def test_a_follow_up_takes_its_task_from_the_message_before(routed, message, loa
     host = routed()
     host.histories["session"].append({"role": "user", "content": SCAN})
     assert (LOADED in host.turn(message).context) is loads
+
+
+@pytest.mark.parametrize("opening", ["Hi Hermes!", "# Task", "Do this:"])
+def test_a_request_is_heard_between_a_greeting_and_a_sign_off(routed, opening):
+    assert "scanned-documents" in routed().turn(f"{opening}\n\n{SCAN}\n\nThanks,\nSam").context
 
 
 def test_pasted_text_does_not_choose_the_skill(routed):

@@ -7,10 +7,12 @@ English rarity is a word's place in the embedder's vocabulary, which is ordered 
 
 import json
 import math
+import re
 import sys
 from collections import Counter
 
 from huggingface_hub import hf_hub_download
+from tools.skills_guard import THREAT_PATTERNS
 
 from hermes_switchyard.labelled import read_rows
 from hermes_switchyard.ranking import terms
@@ -29,11 +31,18 @@ def english_rarities():
     return {term: round(90 * math.log1p(at / 100) / math.log1p(ENGLISH_TERMS / 100)) for at, term in enumerate(ordered)}
 
 
+def alarms(term):
+    """A word that Hermes's install scan would warn every user about is not worth listing."""
+    return any(re.search(pattern, term) for pattern, *_ in THREAT_PATTERNS)
+
+
 def main(catalog):
     skills = read_rows(catalog)
     rarities = english_rarities()
     having = Counter(term for skill in skills for term in set(terms(f"{skill['description']} {skill['body']}")))
-    shares = {term: round(100 * count / len(skills)) for term, count in having.items() if count >= 4}
+    shares = {
+        term: round(100 * count / len(skills)) for term, count in having.items() if count >= 4 and not alarms(term)
+    }
     words = {
         "version": 1,
         "terms": {term: [rarities.get(term, 100), shares.get(term, 0)] for term in sorted({*rarities, *shares})},

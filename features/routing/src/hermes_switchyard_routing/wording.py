@@ -9,14 +9,8 @@ from typing import NamedTuple
 from hermes_switchyard.ranking import STOP_WORDS, terms
 
 from .ranking import lexicon
-from .ranking.request import Request
+from .ranking.request import PLEASANTRIES, Request
 
-_PLEASANTRIES = frozenset(
-    """
-    hi hello hey hiya yo good morning afternoon evening night bye goodbye thanks thank thx ty cheers much lot great
-    nice cool perfect awesome lol haha wow nope
-    """.split()  # noqa: SIM905
-)
 _ASSENT = frozenset("yes yeah yep ok okay sure go ahead proceed continue sounds let lets right fine".split())  # noqa: SIM905
 _POINTS_BACK = re.compile(
     r"\b(?:same|again|another|do (?:it|that|this|those|these)|(?:this|that|other|next|second) one)\b"
@@ -27,11 +21,14 @@ _FOLLOW_UP_WORDS = 12
 _NAME = r"[`\"'*]{0,2}/?(?P<name>\w(?:[\w.-]{0,126}\w)?)[`\"'*]{0,2}"
 _AS_SKILL = [
     re.compile(rf"(?<![\w.-]){_NAME}\sskill\b"),
-    re.compile(rf"\bskill:?\s{_NAME}"),
+    re.compile(rf"\b(?:(?:use|using|load|with)\s(?:the\s)?skill|skill:)\s{_NAME}"),
     re.compile(rf"^(?=/){_NAME}(?!\S)"),
 ]
 _AFTER_VERB = re.compile(rf"\b(?:use|using|load)\s(?:(?:the|my|our|your)\s)?{_NAME}")
-_REFUSAL = re.compile(r"\b(?:don['’]?t|do not|never|not|no|without|instead of|stop|skip|avoid)(?:\s\w+){0,3}\s\W*$")
+_REFUSAL = re.compile(
+    r"\b(?:don['’]?t|never|(?<!why )not|without|instead of|stop|skip|avoid|disable|delete|remove|uninstall)"
+    r"(?! forget)(?:\s\w+){0,3}\s\W*$"
+)
 
 
 class Named(NamedTuple):
@@ -40,7 +37,9 @@ class Named(NamedTuple):
 
 
 def is_small_talk(request: Request) -> bool:
-    return all(word in _PLEASANTRIES or word in _ASSENT or word in STOP_WORDS for word in request.words)
+    return not request.pasted and all(
+        word in PLEASANTRIES or word in _ASSENT or word in STOP_WORDS for word in request.words
+    )
 
 
 def follows_on(request: Request) -> bool:

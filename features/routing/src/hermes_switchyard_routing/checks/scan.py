@@ -7,6 +7,7 @@ import json
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -113,10 +114,11 @@ class _Scan:
             return self.skip(name, "outside_text_scope")
         if "\0" in text:
             return self.skip(name, "outside_text_scope")
-        found = [{"path": name, **finding} for finding in self._review(text, path, name)]
-        if len(self.findings) + len(found) > MAX_FINDINGS:
+        room = MAX_FINDINGS - len(self.findings)
+        found = [{"path": name, **finding} for finding in islice(self._review(text, path, name), room + 1)]
+        if len(found) > room:
             self.skip(name, "finding_budget")
-        self.findings += sorted(found, key=lambda finding: finding["line"])[: MAX_FINDINGS - len(self.findings)]
+        self.findings += sorted(found, key=lambda finding: finding["line"])[:room]
         return None
 
     def _review(self, text: str, path: Path, name: str) -> Iterator[dict[str, Any]]:

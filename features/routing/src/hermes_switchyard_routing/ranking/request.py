@@ -13,6 +13,13 @@ from hermes_switchyard.ranking import STOP_WORDS, terms
 
 from . import lexicon
 
+PLEASANTRIES = frozenset(
+    """
+    hi hello hey hiya yo good morning afternoon evening night bye goodbye thanks thank thx ty cheers much lot great
+    nice cool perfect awesome lol haha wow nope
+    """.split()  # noqa: SIM905
+)
+
 _EDGE_CHARS = 3_000
 _ASK_CHARS = 700
 _CLOSING_CHARS = 160
@@ -97,16 +104,23 @@ def _split(message: str) -> tuple[str, str]:
             closing = len(message) - _CLOSING_CHARS
             return f"{message[: _ASK_CHARS - _CLOSING_CHARS]} {message[closing:]}", message
         return message, ""
-    paragraphs = [paragraph.split("\n") for paragraph in re.split(r"(?<!,)\n\s*\n|(?<=:)\n", message)]
-    opening = " ".join(filter(_is_prose, paragraphs[0]))
+    paragraphs = [paragraph.split("\n") for paragraph in re.split(r"\n\s*\n|(?<=:)\n", message)]
+    paragraphs = [lines for lines in paragraphs if not _is_courtesy(lines)] or paragraphs
+    opening = next(filter(None, (" ".join(filter(_is_prose, lines)) for lines in paragraphs)), "")
     last = paragraphs[-1][-1]
     apart = len(paragraphs) > 1 and len(paragraphs[-1]) == 1
-    unheard = len(paragraphs) > 1 or last not in opening[: _ASK_CHARS - _CLOSING_CHARS]
+    unheard = last not in opening[: _ASK_CHARS - _CLOSING_CHARS]
     closes = unheard and _is_prose(last) and len(last) <= _CLOSING_CHARS and (apart or not _is_prose(paragraphs[-1][0]))
     if closes and len(opening) > 2 * _CLOSING_CHARS:  # a pasted text, and then what to do with it
         return f"{last} {opening[:_CLOSING_CHARS]}", message
     ask = f"{opening[: _ASK_CHARS - _CLOSING_CHARS]} {last}" if closes else opening[:_ASK_CHARS]
     return ask.strip() or message[:_CLOSING_CHARS], message
+
+
+def _is_courtesy(lines: Sequence[str]) -> bool:
+    """A greeting or a sign-off, perhaps with a name."""
+    words = _WORD.findall(" ".join(lines).lower())
+    return 0 < len(words) <= 4 and words[0] in PLEASANTRIES and len(set(words) - PLEASANTRIES - STOP_WORDS) <= 1
 
 
 def _is_prose(line: str) -> bool:

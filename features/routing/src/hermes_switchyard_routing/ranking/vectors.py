@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from attrs import frozen
@@ -13,6 +14,7 @@ from ..skill import Skill, prose, when_to_use
 from . import lexicon
 from .index import Floats
 
+_BATCH_SKILLS = 32
 _PASSAGES = 4
 _PASSAGE_CHARS = 250
 _SUMMARY_CHARS = 500
@@ -31,13 +33,13 @@ class Vectors:
     @classmethod
     def of(cls, embedder: str, texts: Iterable[Texts], embed: Callable[[Sequence[str]], Floats]) -> Vectors:
         """`texts` has each skill's `texts_of`."""
-        summaries, wholes = [], []
-        for groups in texts:
-            rows = embed([text for group in groups for text in group])
-            parts = np.split(rows, np.cumsum([len(group) for group in groups])[:-1])
-            whole = sum(_unit(part.mean(0)) for part in parts if len(part))
-            summaries.append(rows[0].copy())
-            wholes.append(_unit(np.asarray(whole)))
+        summaries, wholes, remaining = [], [], iter(texts)
+        while batch := list(islice(remaining, _BATCH_SKILLS)):
+            rows = iter(embed([text for groups in batch for group in groups for text in group]))
+            for groups in batch:
+                means = [_unit(np.sum(list(islice(rows, len(group))), 0)) for group in groups if group]
+                summaries.append(means[0])
+                wholes.append(_unit(np.sum(means, 0)))
         return cls(embedder, np.array(summaries, np.float32), np.array(wholes, np.float32))
 
     @cached_property
