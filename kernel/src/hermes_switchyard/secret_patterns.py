@@ -110,7 +110,7 @@ def mask(text: str, replacement: str) -> str:
     found: dict[str, None] = {}
 
     def replace(match: re.Match[str]) -> str:
-        value = match["secret"]
+        value: str = match["secret"]
         secret = value.strip("\\\"'`") or value  # quotes stay, so that JSON stays JSON
         start = match.start("secret") + value.index(secret)
         end = start + len(secret)
