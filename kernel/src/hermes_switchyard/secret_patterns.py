@@ -103,14 +103,15 @@ _HARMLESS_NAME = (
 )
 _MAX_REPEATED = 32
 
-_compiled = cache(re.compile)  # most processes never redact, so none compiles these at start-up
+# Most processes never redact, so none compiles these at start-up.
+_compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 
 
 def mask(text: str, replacement: str) -> str:
     found: dict[str, None] = {}
 
     def replace(match: re.Match[str]) -> str:
-        value: str = match["secret"]
+        value = match["secret"]
         secret = value.strip("\\\"'`") or value  # quotes stay, so that JSON stays JSON
         start = match.start("secret") + value.index(secret)
         end = start + len(secret)
