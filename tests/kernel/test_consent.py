@@ -90,3 +90,10 @@ def test_nothing_leaves_without_hermess_scrubber(switchyard, jev, asker, monkeyp
     assert host.turn("hello").context == "fallback"
     assert host.receipts("asker")[0].detail == {"kept_local": "redaction_unavailable"}
     assert jev.requests == []
+
+
+def test_a_profile_whose_config_does_not_parse_stays_local(switchyard, tmp_path, monkeypatch):
+    other = switchyard().other_profile(tmp_path)
+    monkeypatch.setenv("TYPESAFE_API_KEY", "a-key")
+    (tmp_path / "config.yaml").write_text("public_or_sanitized_data_ack: [false\n")
+    assert other.kit("any").hosting().reason == "invalid_setting"

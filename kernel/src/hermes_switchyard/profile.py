@@ -76,6 +76,15 @@ class Profile:
         self._warmed: Configuration | None = None
         self.warming: list[Future[Any]] = []
 
+    @property
+    def config_is_unreadable(self) -> bool:
+        """Hermes gives a profile its defaults when `config.yaml` does not parse, which would hide privacy settings."""
+        if self.configuration.raw is not None or dig(self.host_config, ("plugins", "enabled")):
+            return False
+        from .host.config_file import is_readable
+
+        return not is_readable(self.home)
+
     def kit(self, feature: str) -> Kit[Any]:
         return self._kits.get(feature) or self._kits.setdefault(feature, Kit(self, feature))
 

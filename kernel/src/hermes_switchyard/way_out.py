@@ -44,7 +44,7 @@ class WayOut:
     def hosting(self, turn: Turn | None = None, service: Endpoint | None = None) -> Hosting:
         """Whether Jev, or another `service` that the user chose in a feature's settings, may be asked."""
         configuration = self._profile.configuration
-        if configuration.problems:
+        if configuration.problems or self._profile.config_is_unreadable:
             return Hosting("invalid_setting")
         if not configuration.settings.public_or_sanitized_data_ack:
             return Hosting("ack_required")

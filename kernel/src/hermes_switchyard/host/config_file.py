@@ -5,9 +5,11 @@ from __future__ import annotations
 import io
 import tempfile
 from collections.abc import Mapping, MutableMapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import yaml as pyyaml
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import SingleQuotedScalarString
@@ -19,10 +21,20 @@ _YAML_1_1_BOOLEANS = frozenset({"on", "off", "yes", "no"})  # Hermes reads YAML 
 
 
 def read(home: Path) -> Mapping[str, Any]:
-    import yaml
-
     path = home / "config.yaml"
-    return (yaml.safe_load(path.read_bytes()) if path.exists() else None) or {}
+    return _parse(path.read_bytes()) if path.exists() else {}
+
+
+def is_readable(home: Path) -> bool:
+    try:
+        return isinstance(read(home), Mapping)
+    except (OSError, pyyaml.YAMLError):
+        return False
+
+
+@lru_cache(maxsize=8)
+def _parse(content: bytes) -> Mapping[str, Any]:
+    return pyyaml.safe_load(content) or {}
 
 
 def update(home: Path, changes: Mapping[tuple[str, ...], object]) -> None:
