@@ -10,6 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+Render = Callable[[str, Path, str, dict[str, Any]], str]
+"""Takes a body, its folder, the session's id and the `skills` settings."""
+
 
 class Tools(NamedTuple):
     names: frozenset[str]
@@ -48,9 +51,9 @@ def preloaded_skills() -> frozenset[str]:
     return frozenset(name.strip() for names in filter(None, given) for name in names.split(","))
 
 
-def renderer() -> Callable[[str, Path, str], str] | None:
+def renderer() -> Render | None:
     """The step of Hermes's loader that fills in a skill's template variables."""
-    render: Callable[[str, Path, str], str] | None = _find("agent.skill_preprocessing", "preprocess_skill_content")
+    render: Render | None = _find("agent.skill_preprocessing", "preprocess_skill_content")
     return render
 
 

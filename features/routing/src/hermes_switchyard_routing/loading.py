@@ -35,11 +35,12 @@ def load(kit: Kit[Settings], skill: Skill, session_id: str, *, rehearsal: bool) 
     if needs_setup and _hermes.would_ask_for_secrets(front_matter):
         raise NotLoadedError("setup_needed")
     # With `skills.inline_shell` on, rendering runs the skill's commands: that is for the model or user to choose.
-    if "!`" in body and (kit.host_config.get("skills") or {}).get("inline_shell"):
+    config = dict(kit.host_config.get("skills") or {})
+    if "!`" in body and config.get("inline_shell"):
         raise NotLoadedError("runs_commands")
     render = _hermes.renderer()
     if rehearsal or (render and not needs_setup):
-        return Loaded(skill.name, render(body, folder, session_id) if render else body, str(folder)), False
+        return Loaded(skill.name, render(body, folder, session_id, config) if render else body, str(folder)), False
     viewed = json.loads(kit.dispatch("skill_view", {"name": skill.name}, task_id=session_id))
     if not viewed.get("success"):
         raise NotLoadedError("load_failed")

@@ -20,7 +20,7 @@ from . import snapshot
 from .files import Listing
 from .snapshot import Snapshot, Source
 
-_CACHE = "index.npz"
+_CACHE = "index.zip"
 _WAIT_SECONDS = 1.5
 _FILES_CHECKED_IN_TURN = 1_000
 _CHECK_EVERY_SECONDS = 5
@@ -78,7 +78,7 @@ class Library:
             current, embedder = self._snapshot, self._embedder()
             if current and current.skills and embedder and not (self._vectors and self._vectors[0] is current.index):
                 embed = partial(embedder.embed_many, cache=True)
-                self._vectors = current.index, Vectors.of(embedder.name, current.texts, embed)
+                self._vectors = current.index, Vectors.of(embedder.name, current.texts(), embed)
 
     def _source(self) -> Source:
         if self.trial_root:

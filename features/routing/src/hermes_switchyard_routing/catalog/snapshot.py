@@ -5,16 +5,16 @@ from __future__ import annotations
 import json
 import tempfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
-from attrs import astuple, evolve, frozen
+from attrs import asdict, astuple, evolve, fields, frozen
 
 from ..ranking.index import Index
 from ..ranking.lexicon import DATA
@@ -37,8 +37,12 @@ class Snapshot:
     listing: Listing
     skills: Sequence[Skill]
     """Without their bodies, which would take most of the memory."""
-    texts: Sequence[Texts]
+    packed_texts: Sequence[bytes]
     index: Index
+
+    def texts(self) -> Iterator[Texts]:
+        """What to embed for each skill."""
+        return map(json.loads, self.packed_texts)
 
 
 def take(source: Source, earlier: Snapshot | None) -> Snapshot:
@@ -51,36 +55,38 @@ def take(source: Source, earlier: Snapshot | None) -> Snapshot:
     unchanged = {path for path, stamp in listing.files.items() if earlier.listing.files.get(path) == stamp}
     kept = np.array([skill.path in unchanged for skill in earlier.skills], bool)
     skills = list(compress(earlier.skills, kept))
-    texts = list(compress(earlier.texts, kept))
+    texts = list(compress(earlier.packed_texts, kept))
     parts = [earlier.index.only(kept)]
     for found in filter(None, (read_skill(path) for path in listing.files if path not in unchanged)):
         skill = evolve(found, description=source.descriptions.get(found.name, found.description))
         skills.append(evolve(skill, body=""))
-        texts.append(texts_of(skill))
+        texts.append(json.dumps(texts_of(skill)).encode())
         parts.append(Index.of([skill]))
     return Snapshot(source, listing, skills, texts, Index.join(parts))
 
 
 def save(snapshot: Snapshot, path: Path) -> None:
-    skills = [astuple(skill) for skill in snapshot.skills]
-    header = json.dumps([_format(), snapshot.source, snapshot.listing, skills, snapshot.texts]).encode()
+    header = [_format(), snapshot.source, snapshot.listing, [astuple(skill) for skill in snapshot.skills]]
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         written = Path(scratch, path.name)
-        np.savez(written, np.frombuffer(header, np.uint8), *astuple(snapshot.index, recurse=False))
+        with ZipFile(written, "w") as archive:
+            archive.writestr("header.json", json.dumps(header))
+            archive.writestr("texts.jsonl", b"\n".join(snapshot.packed_texts))
+            for name, array in asdict(snapshot.index).items():
+                with archive.open(f"{name}.npy", "w") as file:
+                    np.save(file, array)
         written.replace(path)
 
 
 def load(path: Path) -> Snapshot | None:
     """`None` if the file is missing, damaged or another release's."""
-    with (
-        suppress(OSError, ValueError, TypeError, EOFError, BadZipFile),
-        path.open("rb") as file,
-        np.load(file) as stored,
-    ):
-        header, *arrays = stored.values()
-        written_as, source, listing, skills, texts = json.loads(header.tobytes())
+    with suppress(OSError, ValueError, KeyError, RuntimeError, EOFError, BadZipFile), ZipFile(path) as archive:
+        written_as, *header = json.loads(archive.read("header.json"))
         if written_as == _format():
-            return Snapshot(Source(*source), Listing(*listing), [Skill(*s) for s in skills], texts, Index(*arrays))
+            source, listing, skills = header
+            index = Index(*(np.load(archive.open(f"{field.name}.npy")) for field in fields(Index)))
+            texts = list(map(bytes.rstrip, archive.open("texts.jsonl")))
+            return Snapshot(Source(*source), Listing(*listing), [Skill(*skill) for skill in skills], texts, index)
     return None
 
 

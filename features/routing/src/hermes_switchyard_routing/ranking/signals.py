@@ -60,7 +60,8 @@ def gather(
     asked = _weigh([*own, *request.glossed], [1] * len(own) + [gloss_weight] * len(request.glossed), index)
     pasted = _weigh(request.pasted, [1] * len(request.pasted), index)
     lexical = asked.scores + _PASTED_WEIGHT * pasted.scores
-    similarities = meaning[0].wholes @ meaning[1] if meaning else np.zeros(len(index))
+    # einsum, since a matrix product this large would wake BLAS's threads.
+    similarities = np.einsum("ij,j->i", meaning[0].wholes, meaning[1]) if meaning else np.zeros(len(index))
     blend = np.where(allowed, _LEXICAL_WEIGHT * lexical + similarities, -np.inf)
     shortlist = np.argsort(-blend, kind="stable")[: min(MAX_OPTIONS, allowed.sum())]
     positions = shortlist[:CANDIDATES]

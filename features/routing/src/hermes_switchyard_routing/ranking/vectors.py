@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from attrs import frozen
@@ -32,15 +32,11 @@ class Vectors:
 
     @classmethod
     def of(cls, embedder: str, texts: Iterable[Texts], embed: Callable[[Sequence[str]], Floats]) -> Vectors:
-        """`texts` has each skill's `texts_of`."""
-        summaries, wholes, remaining = [], [], iter(texts)
-        while batch := list(islice(remaining, _BATCH_SKILLS)):
-            rows = iter(embed([text for groups in batch for group in groups for text in group]))
-            for groups in batch:
-                means = [_unit(np.sum(list(islice(rows, len(group))), 0)) for group in groups if group]
-                summaries.append(means[0])
-                wholes.append(_unit(np.sum(means, 0)))
-        return cls(embedder, np.array(summaries, np.float32), np.array(wholes, np.float32))
+        """`texts` has each skill's `texts_of`, for at least one skill."""
+        means = _means(iter(texts), embed)
+        first = next(means)
+        both = np.fromiter(chain([first], means), (np.float32, first.shape))  # grown in place: a list would double it
+        return cls(embedder, both[:, 0], both[:, 1])
 
     @cached_property
     def typical(self) -> Floats:
@@ -56,6 +52,14 @@ def texts_of(skill: Skill, examples: Callable[[Skill], lexicon.Examples] = lexic
     opening = prose(f"{when_to_use(skill.body)[: room // 2]}\n{skill.body[: 4 * room]}")[:room]
     passages = [opening[start : start + _PASSAGE_CHARS] for start in range(0, len(opening), _PASSAGE_CHARS)]
     return [[summary], passages, list(examples(skill).requests)]
+
+
+def _means(texts: Iterator[Texts], embed: Callable[[Sequence[str]], Floats]) -> Iterator[Floats]:
+    while batch := list(islice(texts, _BATCH_SKILLS)):
+        rows = iter(embed([text for groups in batch for group in groups for text in group]))
+        for groups in batch:
+            means = [_unit(np.sum(list(islice(rows, len(group))), 0)) for group in groups if group]
+            yield np.array([means[0], _unit(np.sum(means, 0))])
 
 
 def _unit(vector: Floats) -> Floats:
