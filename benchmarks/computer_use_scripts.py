@@ -6,7 +6,7 @@ from datetime import datetime
 from re import escape
 
 TASKS = {}
-SUBMIT = 'CLICK button "Submit"'
+SUBMIT = 'CLICK button.* "Submit"'
 
 
 class Screen:
@@ -237,9 +237,9 @@ def sum_of(_, text):
     return {"math-answer": str({"+": int.__add__, "-": int.__sub__, "x": int.__mul__}[sign](int(left), int(right)))}
 
 
-def movie(goal, _):
+def movie(goal, text):
     genre, director, year = re.search(r"for (\w+) movies directed by (\w+) from year (\d+)", goal).groups()
-    return {"genre": genre, "director": director, "year": year}
+    return {"genre": genre, "director": director, "date" if "Date" in text else "year": year}
 
 
 types_and_submits("enter-text enter-text-dynamic", lambda goal, _: {"answer": quotes(goal)[0]})

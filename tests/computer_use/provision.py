@@ -38,7 +38,7 @@ def main():
     apt_install(missing_desktop_packages())
     # Ubuntu's package is only a pointer to a snap, so the system's Chromium is for Debian.
     if not find_browser() and shutil.which("apt-get") and "ID=ubuntu" not in Path("/etc/os-release").read_text():
-        apt_install(["chromium"])
+        apt_install(["chromium", "chromium-sandbox"])
     if not find_browser():
         subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=False)
     if missing := missing_desktop_packages() + ([] if find_browser() else ["chromium"]):

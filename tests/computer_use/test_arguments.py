@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from hermes_switchyard import cli
 from hermes_switchyard_computer_use.condition import Condition
 from hermes_switchyard_computer_use.task import read_task, unsupported
 from hermes_switchyard_computer_use.view import Control, View
@@ -60,6 +61,13 @@ def test_a_bad_allowed_host_is_named(browse, settings):
     settings["browser_allowed_hosts"] = ["*.test"]
 
     assert "browser_allowed_hosts: '*.test'" in browse("Hello")["error"]["reason"]
+
+
+def test_status_names_a_browser_that_is_not_there(switchyard, jev, capsys):
+    switchyard(["computer_use"], {"browser_executable": "no-such-chrome"}, jev=jev)
+
+    assert cli.main(["status", "--check"]) == 1
+    assert "browser_executable" in capsys.readouterr().out
 
 
 def test_a_confidential_turn_keeps_the_tool_from_starting(browse, host, site):

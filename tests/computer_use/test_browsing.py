@@ -38,11 +38,14 @@ def test_a_form_is_filled_in_and_submitted_with_one_request_per_step(browse, sit
 
 def test_the_table_names_usable_controls_in_any_script_through_frames_and_shadow_roots(browse, site, jev):
     site.pages |= {"/frame": "<button>In a frame</button>", "/hidden": "<button>In a hidden frame</button>"}
-    page = """<a href=#top>次へ</a> <button aria-label="بحث">🔍</button> <a href=/x><img alt=Главная width=9 height=9></a>
+    page = """<a href=#top>次へ</a> <button aria-label="بحث">🔍</button>
+        <a href=/x><img alt=Главная width=9 height=9></a>
         <span id=l>Labelled</span><input aria-labelledby=l> <div style="cursor:pointer">Styled</div>
-        <button hidden>Hidden</button> <button disabled>Disabled</button> <details><summary>More</summary><a href=/y>Shut</a></details>
+        <button hidden>Hidden</button> <button disabled>Disabled</button>
+        <details><summary>More</summary><a href=/y>Shut</a></details>
         <table><tr><td>Pears<td><button>Edit</button><tr><td>Plums<td><button>Edit</button></table>
-        <x-button id=x>Slotted</x-button><script>x.attachShadow({mode:'open'}).innerHTML='<button><slot></slot></button>'</script>
+        <x-button id=x>Slotted</x-button>
+        <script>x.attachShadow({mode:'open'}).innerHTML='<button><slot></slot></button>'</script>
         <iframe src=/frame></iframe><iframe src=/hidden style="visibility:hidden"></iframe>"""
 
     browse(page)
@@ -59,6 +62,19 @@ def test_the_table_names_usable_controls_in_any_script_through_frames_and_shadow
         'button "Slotted"',
         'button "In a frame"',
     ]
+
+
+def test_a_field_without_a_label_is_named_by_the_words_beside_it(browse, jev):
+    browse("<div><input><p>Below</p></div><div><input><p>Also below</p></div>Before <input> Some prose. <input>")
+
+    assert table(jev.requests[0]) == ['textbox "Below"', 'textbox "Also below"', 'textbox "Before"', "textbox"]
+
+
+def test_a_menu_that_opens_over_the_target_as_the_pointer_arrives_is_not_clicked(browse):
+    page = f"""<button onmouseenter="m.hidden = false">Go</button>
+        <button id=m hidden style="position:fixed;inset:0;width:100%" onclick="{WIN}">Other</button>"""
+
+    assert browse(page, "CLICK Go", until="You won")["actions"] == []
 
 
 def test_a_frame_from_another_origin_can_be_typed_into_and_clicked(browse, settings):
@@ -105,7 +121,8 @@ def test_an_inner_list_scrolls_by_itself(browse):
 
 
 def test_jev_is_not_asked_until_a_late_page_has_drawn_its_controls(browse, jev):
-    page = f"""Loading<script>setTimeout(() => document.body.innerHTML = `<button onclick="{WIN}">Go</button>`, 800)</script>"""
+    page = f"""Loading<script>
+        setTimeout(() => document.body.innerHTML = `<button onclick="{WIN}">Go</button>`, 800)</script>"""
 
     assert browse(page, "CLICK Go", until="You won")["verified"]
     assert all(map(table, jev.requests))
@@ -120,14 +137,16 @@ def test_the_next_look_waits_for_the_reaction_to_finish(browse, site, later):
     site.pages["/slow"] = lambda exchange: (time.sleep(0.4), exchange.reply({}))
     spinner = "" if "Expanded" in later else "document.title = 'Busy';"
     page = f"""<button onclick="{spinner}{later}">Open</button>
-        <script>show = () => document.body.insertAdjacentHTML('beforeend', `<button onclick="{WIN}">Item</button>`)</script>"""
+        <script>show = () =>
+        document.body.insertAdjacentHTML('beforeend', `<button onclick="{WIN}">Item</button>`)</script>"""
 
     assert browse(page, "CLICK Open", "CLICK Item", until="You won")["verified"]
 
 
 def test_controls_under_a_cookie_wall_appear_once_it_is_refused(browse, jev):
     page = f"""<button onclick="{WIN}">Read</button><div role=dialog style="position:fixed;inset:0;background:#fff">
-        We use cookies to keep you logged in. Allow them? <button onclick="this.parentNode.remove()">Reject all</button></div>"""
+        We use cookies to keep you logged in. Allow them?
+        <button onclick="this.parentNode.remove()">Reject all</button></div>"""
 
     assert browse(page, "CLICK Reject", "CLICK Read", until="You won")["verified"]
     assert table(jev.requests[0]) == ['button "Reject all"']

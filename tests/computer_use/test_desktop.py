@@ -13,6 +13,7 @@ class Dialog:
     def __init__(self):
         self.title = "New contact"
         self.rows = [["text", "Name"], ["push button", "OK"], ["push button", "Cancel"]]
+        self.labels_echo = True
         self.acts = []
         self.reply = {"ok": True}
 
@@ -24,7 +25,8 @@ class Dialog:
             )
         self.acts.append(args)
         if args["action"] == "set_value":
-            self.rows[args["element"]][1] = args["value"]
+            if self.labels_echo:
+                self.rows[args["element"]][1] = args["value"]
         elif "error" not in self.reply and "message" not in self.reply:
             self.rows = [["label", "Saved"]]
         return json.dumps(self.reply)
@@ -53,6 +55,18 @@ def test_a_dialog_is_filled_in_and_the_label_that_became_the_value_is_masked(dri
     assert (result["verified"], result["backend"], len(jev.requests)) == (True, "cua_driver", 3)
     assert [act["action"] for act in dialog.acts] == ["set_value", "click"]
     assert "Quillon" not in json.dumps([jev.requests, result])
+
+
+@pytest.mark.parametrize("labels_echo", [True, False])
+def test_each_value_is_offered_once_and_only_for_its_own_field(drive, dialog, jev, labels_echo):
+    dialog.labels_echo = labels_echo
+    dialog.rows.append(["text", "City"])
+    inputs = [{"field_label": "Name", "value": "Quillon"}, {"field_label": "City", "value": "Oslo"}]
+
+    result = drive(["TYPE_TEXT Name", "TYPE_TEXT City"], text_inputs=inputs)
+
+    assert [action["effect_status"] for action in result["actions"]] == ["text_entered"] * 2
+    assert "TYPE_TEXT" not in jev.requests[-1]["questions"]["operation"]["criteria"]
 
 
 def test_a_click_that_worked_but_is_reported_as_failed_is_not_repeated(drive, dialog):
@@ -124,3 +138,15 @@ def test_an_app_that_is_not_open_is_reported(drive, dialog, jev):
     dialog.rows = []
 
     assert (drive([])["failure_reason"], jev.requests) == ("window_not_found", [])
+
+
+@pytest.mark.parametrize(
+    "config", [{"platform_toolsets": {"cli": ["web"]}}, {"agent": {"disabled_toolsets": ["computer_use"]}}]
+)
+def test_the_desktop_is_out_of_reach_where_the_user_switched_it_off(switchyard, jev, config):
+    host = switchyard(["computer_use"], jev=jev, config=config)
+    host.ctx.host_tools["computer_use"] = Dialog()
+
+    result = host.call_tool("jev_computer_use", {"goal": "Save the contact", "app": "Contacts"})
+
+    assert (result["failure_reason"], jev.requests) == ("desktop_toolset_off", [])

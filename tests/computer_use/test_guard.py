@@ -31,12 +31,14 @@ def test_a_link_to_an_article_about_deleting_is_offered():
 
 
 def test_controls_are_judged_by_what_they_would_do_and_not_only_by_name(browse, jev):
-    page = """<form><input aria-label=User value=me><input type=password aria-label=Key value=hunter2><button>Next</button></form>
+    page = """<form><input aria-label=User value=me>
+        <input type=password aria-label=Key value=hunter2><button>Next</button></form>
         <form><input autocomplete=cc-number aria-label=Number><button>Finish</button></form>
         <form action=/posts/7/delete><button>Go on</button></form>
         <form><input type=hidden name=_method value=DELETE><button>Apply</button></form>
         <form><input aria-label=Amount value=5><button>Pay</button></form>
-        <input type=file aria-label=Photo> <label for=f style="cursor:pointer">Photo</label><input id=f type=file hidden>
+        <input type=file aria-label=Photo>
+        <label for=f style="cursor:pointer">Photo</label><input id=f type=file hidden>
         <a href=/report download>Report</a> <a href=/logout>Leave</a> <a href=/p/7 data-method=delete>Drop</a>
         <button class=icon-trash style="width:20px;height:20px"></button>
         <div role=alertdialog>Delete 3 files? <button>OK</button><button>Cancel</button></div>"""

@@ -19,7 +19,8 @@ def checks(settings: Settings) -> Iterator[Check]:
     elif settings.browser_executable:
         yield Check("browser", False, "browser_executable is not an executable file")
     else:
-        yield Check("browser", False, "no Chromium found", chromium.INSTALL_COMMAND)
+        # Not a fault: the desktop needs no browser.
+        yield Check("browser", True, f"none found. {chromium.INSTALL_HINT}")
     try:
         Destinations.allowing(settings.browser_allowed_hosts)
     except ValueError as error:

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from attrs import evolve
+
 from . import guard
 from .clock import Clock
 from .schema import HOTKEYS
@@ -47,6 +49,8 @@ class Window:
         self._app, self._values, self._dispatch = app, values, dispatch
         self._found = ""
         self._view = View()
+        self._entered: dict[tuple[object, ...], str] = {}
+        """Hermes does not report what a labelled field holds, so this is what the driver said it had set."""
 
     def facts(self) -> Mapping[str, object]:
         return {"backend": "cua_driver", "session_mode": "existing_desktop"}
@@ -68,7 +72,9 @@ class Window:
             return self._view
         title = capture.get("window_title") or self._title(app)
         elements = capture.get("elements", ())
-        self._view = read_window(title, elements, self._values)
+        view = read_window(title, elements, self._values)
+        controls = [row._replace(value=self._entered.get((title, row.identity), row.value)) for row in view.controls]
+        self._view = evolve(view, controls=controls)
         return self._view
 
     def act(self, move: Move, value: str) -> None:
@@ -77,6 +83,8 @@ class Window:
             result = self._send(move, value, delivery_mode="foreground")
         if "unknown argument" in str(result.get("message")):
             raise RefusedError("action", "desktop_driver_incompatible", hint=_INCOMPATIBLE)
+        if move.operation == "TYPE_TEXT" and move.control and move.control.name and result.get("ok"):
+            self._entered[self._view.title, move.control.identity] = value
         # Any other failure is judged by the next look: a click that closes a dialog is reported as failed.
 
     def _send(self, move: Move, value: str, **delivery: str) -> Mapping[str, Any]:

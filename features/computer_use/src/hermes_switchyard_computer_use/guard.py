@@ -66,7 +66,7 @@ _DECLINES = re.compile(
     r"|(?:only|use) (?:\w+ )?(?:necessary|essential)|[×✕✖x]$|取消|キャンセル|취소|отмена|нет"
 )
 _ACTION_IN_URL = re.compile(
-    r"[/=_-](?:log.?(?:in|out)|sign.?(?:in|out|up)|oauth2?|delete|remove|destroy|checkout|pay|purchase|download)"
+    r"[/=_](?:log.?(?:in|out)|sign.?(?:in|out|up)|oauth2?|delete|remove|destroy|checkout|pay|purchase|download)"
     r"(?:\.\w{2,4})?(?:[/?&#]|$)"
 )
 _ASKS_TO_CONFIRM = re.compile(r"[?？]|\b(?:confirm|sure|permanent|undone|will be)")
@@ -102,11 +102,15 @@ def may_press(control: Control) -> bool:
         says_so = _FORBIDDEN.match(name) or (len(name.split()) <= 4 and _FORBIDDEN.search(name))
     else:
         says_so = _FORBIDDEN.search(name)
-    if says_so or names_a_forbidden_act(control.hints) or _ACTION_IN_URL.search(unquote(control.url).lower()):
+    if says_so or names_a_forbidden_act(control.hints) or _ACTION_IN_URL.search(_after_host(control.url)):
         return False
     if _DECLINES.match(name):
         return True
     return not (names_a_secret(control.form) or confirms_a_forbidden_act(control.prompt))
+
+
+def _after_host(url: str) -> str:
+    return "/" + unquote(url.partition("//")[2].partition("/")[2]).lower()
 
 
 def confirms_a_forbidden_act(prompt: str) -> bool:

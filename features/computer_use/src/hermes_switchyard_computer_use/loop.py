@@ -86,7 +86,7 @@ class Loop:
         self._look_until(lambda: bool(self._view.controls or self.journal.condition_met), CONTROLS_PATIENCE)
         moves = offer(self.task, self._view, self.surface, self._spent[self._view.signature])
         # With no table the only question left is whether the work is done, and only once there is evidence.
-        if not (moves or self.journal.condition_met):
+        if not (self.journal.condition_met or (moves and (self._view.controls or self._view.text))):
             if self._fruitless:
                 raise self._stall()
             if not (self.journal.actions and self._view.text):

@@ -84,7 +84,7 @@ def _entries(task: Task, fields: Sequence[Control]) -> Iterator[Move]:
         candidates = (
             exact[label]
             or [field for field in free if f" {_bare(label)} " in f" {_bare(field.name)} "]
-            or [field for field in free if not field.name]
+            or [field for field in free if not field.name and field.value not in filter(None, task.values)]
         )
         yield from (Move("TYPE_TEXT", field, label) for field in candidates if field.value != value)
 

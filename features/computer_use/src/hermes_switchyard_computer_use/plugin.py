@@ -19,8 +19,8 @@ feature = Feature(
 
 @hookimpl
 def tools() -> Iterable[Tool]:
-    # In Hermes's own toolset, so that whoever has switched computer use off does not get it back through us.
-    return [Tool("jev_computer_use", DESCRIPTION, PARAMETERS, _run, _hosted, toolset="computer_use")]
+    # Not in the `computer_use` toolset: Hermes would switch that on, as a new plugin's, wherever it was off.
+    return [Tool("jev_computer_use", DESCRIPTION, PARAMETERS, _run, _hosted)]
 
 
 @hookimpl

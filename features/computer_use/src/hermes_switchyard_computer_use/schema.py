@@ -69,7 +69,12 @@ PARAMETERS = _object(
         element_label=_OPTIONAL,
         url_equals={"type": "string", "maxLength": 2048, "x-hidden": True},
     ),
-    allowed_hotkeys={"type": "array", "items": {"type": "string", "allOf": [{"enum": list(HOTKEYS)}]}},
+    # Under `allOf` the names are enforced, but not advertised.
+    allowed_hotkeys={
+        "type": "array",
+        "description": "Desktop only: SUBMIT, CANCEL, SAVE, TAB...",
+        "items": {"type": "string", "allOf": [{"enum": list(HOTKEYS)}]},
+    },
     max_steps={"type": "integer", "minimum": 1, "maximum": 100, "x-hidden": True},
     min_actions_before_done={"type": "integer", "minimum": 0, "maximum": 99, "x-hidden": True},
     deadline_seconds={"type": "number", "exclusiveMinimum": 0, "maximum": 3600, "x-hidden": True},

@@ -14,7 +14,7 @@ Page = str | Callable[[Exchange], object]
 
 
 class _Visit(Exchange):
-    def do_GET(self) -> None:
+    def do_GET(self) -> None:  # noqa: N802
         self.do_POST()
 
 
@@ -71,4 +71,5 @@ def _answers(step: str, request: Mapping[str, Any]) -> dict[str, str]:
     for option, line in options.items():
         if re.search(pattern, f"{option} {line}"):
             return {"operation": operation, name: option}
-    return {"operation": operation if name not in questions and operation == "HOTKEY" or not pattern else "BLOCKED"}
+    lone_key = operation == "HOTKEY" and name not in questions
+    return {"operation": operation if lone_key or not pattern else "BLOCKED"}

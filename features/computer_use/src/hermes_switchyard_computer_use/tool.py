@@ -100,6 +100,9 @@ class _Run:
         return completion
 
     def _on_desktop(self) -> Completion:
+        if not _hermes.desktop_allowed(self.kit.host_config, self.call.turn.platform):
+            hint = "The user can switch on Hermes's computer_use toolset with `hermes tools`."
+            raise RunError("capture", "desktop_toolset_off", "blocked", hint=hint)
         # Hermes remembers the user's approvals by session.
         dispatch = partial(self.kit.dispatch, session_id=self.call.turn.conversation.id)
         with open_window(self.task.app, self.task.values, dispatch, self.clock) as window:

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 from pathlib import Path
 
-INSTALL_COMMAND = f"{sys.executable} -m playwright install chromium"
-INSTALL_HINT = f"Install Chrome or Chromium, set `browser_executable`, or run: {INSTALL_COMMAND}"
+INSTALL_HINT = "Install Chrome or Chromium, run `playwright install chromium`, or set `browser_executable`."
 # Chromium reads only the last `--disable-features`, so this list repeats what matters in Playwright's.
 _UNWANTED_FEATURES = (
     # These call the browser's vendor. Autofill would describe every form it meets.

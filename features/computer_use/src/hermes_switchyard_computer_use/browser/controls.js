@@ -48,13 +48,22 @@ function givenName(element) {
   return tidy(labelledBy) || tidy(element.getAttribute("aria-label")) || tidy(labels);
 }
 
+/** An unlabelled field is named by the words that share a box with it alone, or else by those just before it. */
+function captionOf(field, before) {
+  let box = field;
+  while (box.parentElement?.querySelectorAll("input, textarea, select, button").length === 1 && !tidy(box.innerText)) {
+    box = box.parentElement;
+  }
+  const beside = field.localName === "input" ? tidy(box.innerText) : "";
+  return [beside, tidy(before)].find((words) => /^.{0,40}[^.!]$/.test(words)) ?? ""; // but not by prose
+}
+
 function nameOf({ element, role, content, before }) {
   const given = givenName(element);
   if (given) return given;
   const title = attribute(element, "title");
   if (FIELD_ROLES.has(role) || role === "select") {
-    const caption = /^.{0,40}[^.!]$/.test(tidy(before)) ? before : ""; // the words before it, unless they are prose
-    return tidy(attribute(element, "placeholder") || title || caption);
+    return tidy(attribute(element, "placeholder") || title) || captionOf(element, before);
   }
   if (element.localName === "input") {
     if (role !== "button") return tidy(title || element.nextSibling?.textContent);

@@ -89,13 +89,15 @@ async function settle() {
   const parsed = now() + PARSE_MS;
   while (document.readyState === "loading" && now() < parsed) await frame();
   const limit = now() + SETTLE_MS;
-  if (phase === "idle") phase = "reacting";
-  await frame();
-  phase = "reacting";
+  if (phase !== "acting") {
+    phase = "reacting";
+    await frame(); // what has just been loaded is yet to be drawn
+  }
   let seen;
   do {
     seen = changes;
     await frame();
+    phase = "reacting";
   } while ((seen !== changes || timers.size || leaving || animating()) && !openedTab && now() < limit);
   const outcome = openedTab ? "new tab" : "quiet";
   phase = "idle";

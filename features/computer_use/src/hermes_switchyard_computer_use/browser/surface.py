@@ -42,14 +42,14 @@ class BrowserSurface:
         started = self._clock.elapsed_ms
         self._clock.result(self._pool.submit(self._acquire()))
         self._facts["session_setup_ms"] = round(self._clock.elapsed_ms - started, 1)
-        self._call(lambda: self._visit(url))
+        self._call(lambda: self._driver.visit(url))
 
     def close(self) -> None:
         """Returns at once: the caller need not wait for the context to go."""
         self._pool.submit(self._release())
 
     def look(self) -> View:
-        return self._call(self._driver.look)
+        return self._call(self._look)
 
     def act(self, move: Move, value: str) -> None:
         self._call(lambda: self._driver.act(move, value))
@@ -90,9 +90,10 @@ class BrowserSurface:
             "browser_confinement": "sandbox" if chromium.sandboxed() else "none_as_root",
         }
 
-    async def _visit(self, url: str) -> None:
-        await self._driver.visit(url)
+    async def _look(self) -> View:
+        view = await self._driver.look()
         self._pool.prepare_spare()  # now, while Jev is thinking and the processor is free
+        return view
 
     async def _release(self) -> None:
         if self._acquired:
