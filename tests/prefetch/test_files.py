@@ -124,7 +124,7 @@ def test_no_secret_is_attached_or_sent(start, write, jev):
     jev.decide = lambda *_: 0.9
     for planted in planted_secrets():
         write(
-            "ops.md", f"# Ops\n\nThe retry limit is 7, set with {planted.text}\n\nThe limit on lunch is 30 minutes.\n"
+            "ops.md", f"# Ops\n\nThe limit on lunch is 30 minutes.\n\nThe retry limit is 7, set with {planted.text}\n"
         )
         assert ask("In ops.md, find the retry limit").reason == "source_requires_sanitization"
         context = ask("In ops.md, find the limit on guests").context

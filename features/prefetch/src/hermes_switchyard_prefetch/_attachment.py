@@ -11,9 +11,9 @@ from ._meaning import gist
 from ._passages import Passage
 from ._ranking import Candidate
 
-LIKELY = 0.17
+LIKELY = 0.21
 """The least chance at which the best passage is attached."""
-_LIKELY_BY_WORDS = 0.25  # a shared word alone misleads more often
+_LIKELY_BY_WORDS = 0.27  # a shared word alone misleads more often
 MAX_PASSAGES = 12
 _RIVAL = 0.6  # of the best passage's chance
 _USUAL_PASSAGES = 3

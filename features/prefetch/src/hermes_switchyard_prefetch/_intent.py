@@ -22,9 +22,9 @@ _QUESTION_WORD = r"(?:(?:at|in|on|to|for|by|from|of|with|after|under) )?(?:wh(?:
 _CLAUSE_BREAK = re.compile(r"([.;!?,:](?:\s+|$)|[\n()]|\s[-–—&]+\s|\s(?:and then|and|then|but|so)\s)")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Za-z]\.)\s+(?=[A-Z])|\n")
 _LEAD_IN = re.compile(
-    rf"""(?x)(?:(?:please|pls|plz|kindly|hey|hi|ok(?:ay)?|now|also|just|quickly|and|then|so|go|maybe|first|let'?s
+    rf"""(?x)(?:(?:please|pls|plz|kindly|hey|hi|ok(?:ay)?|now|also|just|quickly|and|then|so|go|maybe|first
     |(?P<asks>(?:can|could|would|will)\ (?:you|u|we)|i(?:\ want|\ need|'d\ like|\ would\ like)(?:\ you)?\ to
-      |(?:we|you)\ (?:should|need\ to|must)|help\ me(?:\ to)?|try\ to|time\ to)
+      |(?:we|you)\ (?:should|need\ to|must)|help\ me(?:\ to)?|try\ to|time\ to|let'?s(?!\ start))
     |(?:in|inside|for|from)\ (?:the\ |my\ )?{FILE})\ +)*"""
 )
 _OBJECT = (
@@ -36,12 +36,15 @@ _WISH = re.compile(
     rf"\bneeds? (?:to be|an? new|updating|fixing|changing"
     rf"|.{{0,60}}\b(?:raised|lowered|changed|updated|fixed|added|removed))\b"
     rf"|\b(?:i|we)(?: want|'d like| need) .{{0,80}}\b(?:to be|set to|changed|added|removed)\b"
+    rf"|\b(?:i|we)(?: want|'d like) (?!to\b).{{0,80}}(?<!from ){FILE} to \w"
+    rf"|{FILE} to \d|{FILE} (?:should|must) (?!have\b|be\b|say\b|{_any_of('inform')})\w"
     rf"|{FILE}.{{0,60}}\bshould (?:be|say|read|use) (?!(?:in|wh\w+|how|if|so|it|somewhere|there)\b)"
 )
 _PROPOSAL = re.compile(
     r"^(?:mind|how about|what about) (?:chang|add|updat|remov|delet|fix|renam|rewrit|sett|rais|lower|mak|edit)ing\b"
     r"|\w (?:->|→|=>) \S+$|^use .* (?:instead|rather than)\b"
     r"|^git (?:add|rm|mv|commit|checkout|restore)\b|^remind me (?:\w+ ){0,3}to\b"
+    r"|^give (?!me\b|us\b).{1,60} (?:more|less|fewer|an?|another) "
 )
 _TAKES_A_VALUE = re.compile(rf" (?:(?:to|into|as|with|from|by|=) (?!{FILE})|(?:to|into|for) {FILE})")
 _WORK = re.compile(_any_of("work") + rf"(?:{_OBJECT}|.* skill\b)")
@@ -64,7 +67,7 @@ _ABOUT_THE_WHOLE = re.compile(
     |\bhow\ many\ (?:lines|words|characters)\ (?:are|is|does|in)\b|\bhow\ (?:long|big|large)\ is\ {FILE}
     |\b(?:main|key)\ (?:points|ideas|takeaways)\b|\bdifferences?\ between\ {FILE}|\b(?:first|last)\ \d+\ lines
     |\b(?:is|does)\ {FILE}\ (?:well|any\ good|valid|ok|correct|clear|complete|ready|safe
-      |up\ to\ date|look|make\ sense)\b"""
+      |an?\ (?:good|bad)|up\ to\ date|look|make\ sense)\b"""
 )
 _WAVED_OFF = re.compile(
     rf"""(?x)\b(?:don'?t|do\ not|never|no\ need\ to|without|stop|needn'?t)\ (?:(?:bother|need\ to|even|go)\ )?
@@ -84,9 +87,9 @@ _POINTS_AT = re.compile(
 _ASKS = re.compile(rf"{_QUESTION_WORD}|(?:is|are|was|were|do|does|did|can|has|have|any)\b|{_any_of('look')}")
 _WONDERS = re.compile(
     r"\?|\b(?:i need\b|i want\b|i'd like|looking for|trying to (?:find|work|figure)|wonder\w*|forg[eo]t|remember|recall"
-    r"|not sure|curious|know (?:wh|how|if))"
+    rf"|not sure|curious|know (?:wh|how|if))|{FILE} {_QUESTION_WORD}(?<!which)|{FILE} which (?!is|was|has|i\b|we\b)"
 )
-_STATES = re.compile(r"\b(?:i|we|thanks?|thx|fyi|btw|is|are|was|were|has|had|looks|helped|will|works)\b")
+_STATES = re.compile(r"\b(?:i|we|s?he|they|thanks?|thx|fyi|btw|is|are|was|were|has|had|looks|helped|will|works)\b")
 _CHATTER = re.compile(r"\b(?:i|my|we|our|thanks?|thx|sorry|cheers|morning|question|no rush|asked|asking)\b")
 _ABOUT_THE_REPLY = re.compile(
     r"(?:please |just |only )*(?:(?:answer|reply|respond|return|output) (?:in|with|as|only|briefly|just|json)\b"

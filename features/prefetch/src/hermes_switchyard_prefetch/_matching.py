@@ -26,6 +26,7 @@ _LIGHT = 0.45
 _COMMON = 0.4  # a file that is all about the question still answers it
 _UNTRANSLATED = 0.15
 
+_SHORT_CHARS = 200
 _QUANTITY = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|(?:twen|thir|for|fif|six|nine)ty"
     r"|half|every|twice|hour|week|month|\w+day)s?\b"
@@ -80,14 +81,15 @@ def _measure(question: Question, weights: list[float], passage: Passage, found: 
     best = max(masses, key=masses.__getitem__, default=0)
     statement = passage.statements[best]
     anywhere = [max(column) for column in zip([0.0] * len(weights), *found.values(), strict=True)]
-    mass, total = sum(map(mul, weights, anywhere)), sum(weights)
+    together, mass, total = masses.get(best, 0.0), sum(map(mul, weights, anywhere)), sum(weights)
     signals = {
-        "coverage": (masses.get(best, 0.0) + mass) / total,
+        "coverage": (together + mass) / total,
         "matched": math.log1p(mass),
         "missing": total - mass,
         "name_missing": any(topic.is_name and not has for topic, has in zip(question.topics, anywhere, strict=True)),
         "no_quantity": question.wants_quantity and not _QUANTITY.search(statement.context + statement.text),
-        "length": math.log1p((passage.end - passage.start) / 200),
+        # A long passage shares words with a question by chance, but seldom all of them in one statement.
+        "length": math.log(max((passage.end - passage.start) / _SHORT_CHARS, 1)) * (1 - together / total),
     }
     return Match(passage, statement, signals)
 
