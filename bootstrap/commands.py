@@ -45,7 +45,8 @@ def _parser(problem: str) -> ArgumentParser:
     parser = ArgumentParser(prog=PROG, description=f"{problem} The other commands come with `setup`.")
     commands = parser.add_subparsers(dest="command")
     setup = commands.add_parser("setup", help="install features and choose what may leave this machine")
-    setup.add_argument("--provider", help="ask Jev there when unsure: typesafe, openrouter or opencode")
+    providers = ("typesafe", "openrouter", "opencode", "none")  # here too, so that a slip costs no install
+    setup.add_argument("--provider", choices=providers, help="ask Jev there when unsure")
     setup.add_argument("--features", metavar="A,B", help="default: those chosen before, or else all")
     setup.add_argument(
         "--with",

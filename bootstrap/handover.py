@@ -26,6 +26,9 @@ def register(ctx: Any) -> None:
     ctx.register_cli_command("switchyard", "Set up Switchyard and see what it decided", _take_words, run)
     advice = f"{problem} Run: {SETUP}"
     if not running:
+        from . import gate
+
+        gate.stand_in(ctx, advice)
         ctx.register_command("switchyard", lambda _words="": advice, "Switchyard needs setting up")
     if problem and problem != NOT_SET_UP:
         _log.warning(advice)
@@ -38,9 +41,10 @@ def _load_kernel(ctx: Any) -> tuple[bool, str]:
     if installed is None:
         return False, NOT_SET_UP
     # Outdated packages still load: the kernel is pure Python, and a gate the user turned on must stay shut.
-    problem = installed.outdated()
-    sys.path.append(str(installed.path))  # last, so that Hermes's own packages win any overlap
+    problem = ""
     try:
+        problem = installed.outdated()
+        sys.path.append(str(installed.path))  # last, so that Hermes's own packages win any overlap
         from hermes_switchyard import host
 
         host.register(_WithoutCommand(ctx))

@@ -1,10 +1,14 @@
 """Both ways of installing, from a git URL to a decision in real Hermes, outside the checkout."""
 
 import json
+import os
 import shutil
+import subprocess
 import zipfile
 
 import pytest
+
+from hermes_switchyard.testing import Use
 
 SETUP = "hermes switchyard setup"
 PACKAGES = "plugin-data/hermes-switchyard/packages"
@@ -57,9 +61,45 @@ def test_hermes_own_route_from_install_through_update_to_a_new_python(plain_herm
     assert [("Python" in p["detail"], p["fix"]) for p in report["problems"]] == [(True, SETUP)]
 
 
-def test_a_failed_install_changes_nothing_and_says_so(plain_hermes, repository):
-    shutil.copytree(repository.path, checkout := plain_hermes.path / "plugins" / "hermes-switchyard")
+@pytest.fixture
+def checkout(plain_hermes, repository):
+    """The plugin as `hermes plugins install --enable` leaves it."""
     plain_hermes.configure()
+    return shutil.copytree(repository.path, plain_hermes.path / "plugins" / "hermes-switchyard")
+
+
+def test_without_uv_setup_installs_with_pip(plain_hermes, checkout):
+    # Not through Hermes, whose Python may reach only loopback.
+    install = "from bootstrap import installer; installer.install(['supervisor'], [])"
+    no_uv = os.environ | {"PATH": str(plain_hermes.cwd)}
+    done = subprocess.run([plain_hermes.interpreter, "-c", install], cwd=checkout, env=no_uv, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    installers = (plain_hermes.path / PACKAGES).glob("build-*/hermes_switchyard_*.dist-info/INSTALLER")
+    assert [file.read_text().strip() for file in installers] == ["pip", "pip"]
+    report = status(plain_hermes)
+    assert (report["status"], list(report["features"])) == ("ready", ["supervisor"])
+
+
+def test_a_gate_stays_shut_while_the_kernel_cannot_load(plain_hermes, checkout, model):
+    def touched(settings):
+        plain_hermes.configure(settings={"consequential_tool_gate": True, **settings})
+        model.script = [
+            [Use("read_file", {"path": str(checkout / "LICENSE")}), Use("terminal", {"command": "touch x"})]
+        ]
+        plain_hermes.chat("go")
+        return (plain_hermes.cwd / "x").exists()
+
+    (packages := plain_hermes.path / PACKAGES).mkdir(parents=True)
+    record = {"folder": "removed", "features": ["approvals"], "extras": [], "python": "3.10", "source": 0}
+    (packages / "installation.json").write_text(json.dumps(record))
+    assert not touched({})
+    read, refused = (message["content"] for message in model.requests[-1]["messages"][-2:])
+    assert "MIT License" in read
+    assert SETUP in refused
+    assert touched({"features": {"approvals": "shadow"}})
+
+
+def test_a_failed_install_changes_nothing_and_says_so(plain_hermes, checkout):
     (checkout / "kernel" / "pyproject.toml").write_text("not toml")
     done = plain_hermes.run("switchyard", "setup", "--features", "effort", "--yes", check=False)
     assert done.returncode == 1
