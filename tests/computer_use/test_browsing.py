@@ -161,6 +161,14 @@ def test_a_target_among_ten_thousand_links_is_reached_within_the_request_limits(
     assert len(jev.requests[0]["questions"]["click_target"]["criteria"]) <= MAX_OPTIONS
 
 
+def test_a_page_that_reuses_the_browsers_names_and_forbids_scripts_still_works(browse, site):
+    site.pages["/strict"] = '<meta http-equiv=Content-Security-Policy content="default-src \'none\'">You won'
+    page = """<script>var URL = Node = 1</script>
+        <form>Guests <input name=children><a href=/strict>Go</a><a href=/other>Go</a></form>"""
+
+    assert browse(page, "CLICK Go", until="You won")["verified"]
+
+
 def test_broken_text_in_a_page_does_no_harm(browse):
     page = (
         f"""<button id=b onclick="{WIN}"></button><script>b.textContent = document.title = 'Go \\ud800\\0'</script>"""

@@ -51,9 +51,8 @@ function givenName(element) {
 /** An unlabelled field is named by the words that share a box with it alone, or else by those just before it. */
 function captionOf(field, before) {
   let box = field;
-  while (box.parentElement?.querySelectorAll("input, textarea, select, button").length === 1 && !tidy(box.innerText)) {
-    box = box.parentElement;
-  }
+  const holdsOnlyIt = (parent) => parent?.querySelectorAll("input, textarea, select, button, a").length === 1;
+  while (holdsOnlyIt(box.parentElement) && !tidy(box.innerText)) box = box.parentElement;
   const beside = field.localName === "input" ? tidy(box.innerText) : "";
   return [beside, tidy(before)].find((words) => /^.{0,40}[^.!]$/.test(words)) ?? ""; // but not by prose
 }
@@ -134,7 +133,7 @@ function surroundings({ element, name }, memo) {
   const says = (node) => remember(memo.texts, node, () => tidy(node.innerText, CONTEXT_CHARS));
   for (let node = parentOf(element), depth = 0; node && depth < 5; node = parentOf(node), depth++) {
     if (node.childElementCount > 30 || node === document.body) break;
-    const controls = [...node.children].filter((child) => listedNodes.has(child));
+    const controls = [...node.childNodes].filter((child) => listedNodes.has(child));
     const ofControls = controls.map(says).join(" ");
     if (says(node).length > Math.max(name.length, ofControls.length)) return [node, says(node)];
   }

@@ -98,6 +98,8 @@ class Driver:
     async def _read(self, page: Page) -> View | None:
         children = [frame for frame in page.frames[1:] if frame.url][:_MAX_FRAMES]
         main, *others = await asyncio.gather(_call(page.main_frame, "look"), *map(_read_child, children))
+        if main is None:  # the page has overwritten a built-in that Playwright relies on
+            return None
         table = json.loads(main)
         url = table["url"]
         if url.startswith("chrome-error:"):
@@ -133,7 +135,7 @@ async def _read_child(frame: Frame) -> str | None:
     with suppress(Error, TimeoutError):
         async with asyncio.timeout(_FRAME_SECONDS):
             table, element = await asyncio.gather(_call(frame, "look"), frame.frame_element())
-            if await element.is_visible() and not table.startswith('{"url":"chrome-error:'):
+            if table and await element.is_visible() and not table.startswith('{"url":"chrome-error:'):
                 return str(table)
     return None
 

@@ -2,6 +2,7 @@
 // `pool.py` joins this folder's scripts into one scope.
 
 const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: nextFrame, open: openWindow } = window;
+const { Element, Event, Map, Node, Promise, Set, URL } = window; // before a page can reuse these names
 const stringify = JSON.stringify;
 const now = performance.now.bind(performance);
 
