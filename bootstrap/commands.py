@@ -79,7 +79,8 @@ def _setup(args: Namespace, *, reinstall: bool) -> int:
     offered = _offered()
     answer = args.features
     features = [name for name in offered if not installed or name in installed.features]
-    if answer is None and not args.yes:
+    key_is_piped = args.provider and not sys.stdin.isatty()
+    if answer is None and not (args.yes or key_is_piped):
         answer = _ask_features(offered, features) or None
     if answer is not None:
         features = _named(answer, offered)
@@ -112,11 +113,13 @@ def _ask_features(offered: dict[str, str], default: list[str]) -> str:
     for name, description in offered.items():
         print(f"  {name:14}{description.removesuffix(', for Hermes Switchyard')}")
     shown = "all" if default == list(offered) else ",".join(default)
-    try:
-        return input(f"Which features, separated by commas? [{shown}] ").strip()
-    except EOFError:
+    print(f"Which features, separated by commas? [{shown}] ", end="", flush=True)
+    # Unbuffered: `input` would swallow the piped answers that are meant for the kernel's process.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as answers:
+        line = answers.readline()
+    if not (line and sys.stdin.isatty()):
         print()
-        return ""
+    return line.decode(errors="replace").strip()
 
 
 def _named(answer: str, offered: dict[str, str]) -> list[str]:

@@ -91,8 +91,15 @@ def test_setup_asks_for_features_a_provider_a_key_and_opt_ins(home, run, answer)
     assert (home / "config.yaml").read_text() == before
 
 
+def test_a_key_piped_to_a_named_provider_is_saved_and_not_shown(home, run, answer):
+    answer("key-for-this-test")
+    done = run("setup", "--provider", "typesafe")
+    assert (done.code, "key-for-this-test" in done.out + done.err) == (0, False)
+    assert "TYPESAFE_API_KEY=key-for-this-test" in (home / ".env").read_text()
+
+
 def test_no_key_is_a_fine_answer(home, run, answer):
-    answer("", "", "y", "")
+    answer("", "y", "")
     assert run("setup", "--provider", "typesafe").code == 0
     assert config(home, *SETTINGS_PATH) == {"jev_provider": "typesafe"}
     status = run("status", "--json").json

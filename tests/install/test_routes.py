@@ -54,6 +54,10 @@ def test_hermes_own_route_from_install_through_update_to_a_new_python(plain_herm
     updated = hermes.run("switchyard", "guide")
     assert ("See what is new" in updated.stdout, updated.stderr) == (True, "")
 
+    for options, answers in ((["--provider", "opencode"], "first-key\n"), ([], "effort\nopencode\nsecond-key\n")):
+        hermes.run("switchyard", "setup", *options, stdin=answers)
+        assert answers.split()[-1] in (hermes.path / ".env").read_text()
+
     record = hermes.path / PACKAGES / "installation.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | {"python": "3.10"}))
     report = status(hermes)

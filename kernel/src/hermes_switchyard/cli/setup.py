@@ -82,7 +82,8 @@ def _confirm(question: str, default: bool) -> bool:
 def _choose_features(profile: Profile, args: Namespace) -> None:
     features = profile.configuration.features
     answer = args.features if args.just_installed is None else args.just_installed
-    if answer is None and not args.yes and features:
+    key_is_piped = args.provider and not sys.stdin.isatty()
+    if answer is None and features and not (args.yes or key_is_piped):
         show([toggles.table({name: toggles.describe(feature) for name, feature in features.items()})])
         current = [name for name, feature in features.items() if feature.mode != "off"]
         shown = "all" if len(current) == len(features) else ",".join(current)

@@ -79,7 +79,7 @@ def run(profile: Profile, args: Namespace) -> int:
         table = decisions_table("", receipts)
         show(
             [
-                table if table.rows else "No feature had anything to decide.",
+                table if table.rows else "No feature had anything to decide. Some wait for an opt-in: see `setup`.",
                 explanation,
                 summary if args.message else "",
             ]
