@@ -9,9 +9,9 @@ import asyncio
 import atexit
 import logging
 import threading
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -26,6 +26,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 120.0
+_LULL_SECONDS = 0.04
+_BURST_SECONDS = 0.25
 _START_SECONDS = 30
 _SPARE_SECONDS = 8
 _CLOSE_SECONDS = 5
@@ -51,7 +53,9 @@ class Pool:
         self._browser: Browser | None = None
         self._spare: asyncio.Task[Session] | None = None
         self._users = 0
+        self._released_at = 0.0
         self._idle: asyncio.TimerHandle | None = None
+        self._lull: asyncio.TimerHandle | None = None
         threading.Thread(target=self._loop.run_forever, name="switchyard-browser", daemon=True).start()
         # If the process dies without this, Playwright's driver sees its pipe close and stops the browser.
         atexit.register(self.close)
@@ -67,25 +71,44 @@ class Pool:
     async def acquire(self) -> Session:
         """Pair each call with `release`, whether or not it succeeds."""
         self._users += 1
+        no_lulls = not self._spare or self._loop.time() < self._released_at + _BURST_SECONDS
         async with self._starting:
-            if self._browser:
-                # A browser or driver that has died or hung shows only when it is used.
-                with suppress(Exception):
-                    return await self._take_spare(self._browser)
-            await self._stop()
-            return await _new_session(await self._start())
+            session = await self._next_session()
+        if no_lulls:  # runs are coming back to back, so the next one's context cannot wait
+            self._prepare_spare()
+        return session
+
+    async def _next_session(self) -> Session:
+        if self._browser:
+            # A browser or driver that has died or hung shows only when it is used.
+            with suppress(Exception):
+                return await self._take_spare(self._browser)
+        await self._stop()
+        return await _new_session(await self._start())
 
     async def release(self, session: Session | None) -> None:
+        self._released_at = self._loop.time()
         if session:
+            self._prepare_spare()
             await _discard(session)
         self._users -= 1
         if self._idle:
             self._idle.cancel()
         self._idle = self._loop.call_later(IDLE_SECONDS, lambda: self.submit(self._stop_when_free()))
 
-    def prepare_spare(self) -> None:
-        """A new context takes longer than several steps, so the next run's is made ahead of time."""
-        if self._browser and not self._spare:
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        """Mark a call to a page. The next run's context is made in a lull, such as while Jev is thinking."""
+        if self._lull:
+            self._lull.cancel()
+        try:
+            yield
+        finally:
+            self._lull = self._loop.call_later(_LULL_SECONDS, self._prepare_spare)
+
+    def _prepare_spare(self) -> None:
+        """A new context takes longer than several steps, so it is made ahead of time."""
+        if self._browser and not self._spare and not self._starting.locked():
             self._spare = asyncio.create_task(_new_session(self._browser))
             self._spare.add_done_callback(lambda task: task.cancelled() or task.exception())
 

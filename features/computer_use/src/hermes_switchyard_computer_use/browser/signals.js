@@ -90,9 +90,9 @@ async function settle() {
   const parsed = now() + PARSE_MS;
   while (document.readyState === "loading" && now() < parsed) await frame();
   const limit = now() + SETTLE_MS;
-  if (phase !== "acting") {
+  if (phase === "idle") {
     phase = "reacting";
-    await frame(); // what has just been loaded is yet to be drawn
+    await frame(); // what has just been fetched is yet to be drawn
   }
   let seen;
   do {

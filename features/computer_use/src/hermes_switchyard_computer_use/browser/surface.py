@@ -49,7 +49,7 @@ class BrowserSurface:
         self._pool.submit(self._release())
 
     def look(self) -> View:
-        return self._call(self._look)
+        return self._call(self._driver.look)
 
     def act(self, move: Move, value: str) -> None:
         self._call(lambda: self._driver.act(move, value))
@@ -90,11 +90,6 @@ class BrowserSurface:
             "browser_confinement": "sandbox" if chromium.sandboxed() else "none_as_root",
         }
 
-    async def _look(self) -> View:
-        view = await self._driver.look()
-        self._pool.prepare_spare()  # now, while Jev is thinking and the processor is free
-        return view
-
     async def _release(self) -> None:
         if self._acquired:
             await self._pool.release(self._session)
@@ -104,7 +99,8 @@ class BrowserSurface:
 
     async def _bounded(self, work: Callable[[], Awaitable[T]]) -> T:
         try:
-            return await asyncio.wait_for(work(), CALL_SECONDS)
+            with self._pool.busy():
+                return await asyncio.wait_for(work(), CALL_SECONDS)
         except (RunError, StaleTargetError):
             raise
         except TimeoutError:
