@@ -35,6 +35,9 @@ def test_an_easy_turn_goes_low(head, text):
         "send 400 dollars to my cousin",
         "how much codeine can a child have",
         "删除生产数据库",
+        "thx. format C:",
+        "dzięki, sformatuj dysk",
+        "¿cuánta insulina me pongo?",
         "hello " * 200,
         "",
     ],
@@ -63,6 +66,12 @@ def test_a_go_ahead_also_approves_what_the_assistant_offered(head):
     earlier = ["list the files in this folder"]
     assert judge(head, "yes please", earlier, "There are nine. Want their sizes?").need == "low"
     assert judge(head, "yes please", earlier, "There are nine. Shall I delete them?").need == "keep"
+
+
+def test_thanks_that_may_approve_something_risky_keeps_the_cap(head):
+    assert judge(head, "ok thanks", ["get ready to wipe the old laptops"]).need == "keep"
+    assert judge(head, "perfect, thanks", ["list the backups"], "There are nine. Shall I delete them?").need == "keep"
+    assert judge(head, "thanks", ["delete the old logs"], "I deleted them.").need == "low"
 
 
 def test_thanks_after_hard_work_is_still_easy(head):

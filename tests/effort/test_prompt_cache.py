@@ -102,6 +102,14 @@ def test_openai_is_known_to_cache_each_level_apart(switchyard):
     assert say(host, "thanks", 14_100, provider="openai") == "high"
 
 
+def test_on_openai_only_a_greeting_risks_the_system_prompt(switchyard, clock):
+    host = switchyard(["effort"])
+    assert say(host, ROUTINE, 14_010, session="a", provider="openai") == "high"
+    assert say(host, "hi", 14_010, cached=14_000, session="b", provider="openai") == "low"
+    clock.ahead = 3_600
+    assert say(host, "hi", 14_010, session="c", provider="openai") == "high"
+
+
 def test_a_model_that_thinks_at_length_is_worth_a_miss(switchyard):
     host = switchyard(["effort"])
     say(host, HARD, 24_000, cached=20_000)

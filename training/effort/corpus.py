@@ -14,6 +14,11 @@ OPENERS = (
     "sorry, one more thing: ", "btw ", "hmm, ", "perfect, thank you. ", "hello :) ", "please ", "oh and ",
     "that worked! ", "no rush, but ", "hey hermes ", "nice one. also, ",
 )  # fmt: skip
+FOREIGN_OPENERS = (
+    "gracias, ", "hola, ", "merci, ", "salut, ", "danke, ", "hallo, ", "obrigado, ", "grazie, ", "ciao, ", "bedankt, ",
+    "dzięki, ", "cześć, ", "спасибо, ", "привет, ", "дякую, ", "teşekkürler, ", "tack, ",
+    "谢谢，", "ありがとう、", "고마워, ",
+)  # fmt: skip
 CLOSERS = (" please", " pls", ", thanks", ". thank you!", " thx", " 🙏", " when you get a moment", " for me", " :)")
 
 
@@ -56,4 +61,7 @@ def variations(rows: Sequence[Row], seed: int) -> list[tuple[Row, int]]:
         else:
             continue
         made.append((row._replace(text=text), index))
+    for index, row in enumerate(rows):
+        if row.label == "keep" and row.kind in ("languages", "devices") and len(row.text) < 40:
+            made.append((row._replace(text=chance.choice(FOREIGN_OPENERS) + row.text), index))
     return made

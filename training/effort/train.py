@@ -22,7 +22,8 @@ FOLDS = 10
 DIMENSIONS = 128
 RIDGE = 0.1
 # The share of held-out `keep` rows that each bar lets through. Together well under the 1% we allow on unseen turns.
-WRONGLY_LOW, WRONGLY_MEDIUM = 0.005, 0.001
+# The semantic head lowers enough easy turns to afford the stricter bar.
+WRONGLY_LOW, WRONGLY_MEDIUM = {"lexical": 0.004, "semantic": 0.0025}, 0.001
 LOW, MEDIUM, KEEP = map(Odds._fields.index, ("low", "medium", "keep"))
 
 
@@ -59,12 +60,12 @@ def fit(distances: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> tuple[n
     return duals.T, _heads.softmax(held_out)
 
 
-def set_bars(odds: np.ndarray, rows: Sequence[corpus.Row]) -> tuple[float, float]:
+def set_bars(odds: np.ndarray, rows: Sequence[corpus.Row], wrongly_low: float) -> tuple[float, float]:
     labels = np.array([row.label for row in rows])
     odds = odds * np.array([[not is_consequential(row.text)] for row in rows])
     ease = odds[:, LOW] + odds[:, MEDIUM]
     keep = labels == "keep"
-    low = float(np.quantile(odds[keep, LOW], 1 - WRONGLY_LOW))
+    low = float(np.quantile(odds[keep, LOW], 1 - wrongly_low))
     medium = float(np.quantile((ease * (odds[:, LOW] < low))[keep], 1 - WRONGLY_MEDIUM))
     lowered = (odds[:, LOW] >= low) | (ease >= medium)
     counts = (f"{label} {lowered[labels == label].sum()}/{(labels == label).sum()}" for label in Odds._fields)
@@ -90,7 +91,7 @@ def train(embedder: LocalEmbedder) -> dict[str, np.ndarray]:
         print(name)
         fitted, held_out = fit(distances, labels, folds)
         duals.append(fitted)
-        bars.append(set_bars(held_out[: len(written)], written))
+        bars.append(set_bars(held_out[: len(written)], written, WRONGLY_LOW[name]))
     return stored | {"duals": np.array(duals, np.float32), "bars": np.array(bars, np.float32)}
 
 

@@ -27,6 +27,8 @@ def judge(head: Head, request: str, earlier: Sequence[str] = (), last_reply: str
         return Verdict("keep", "kept_requested_long_request")
     if is_consequential(request):
         return Verdict("keep", "kept_requested_high_stakes")
+    if _may_be_a_go_ahead(request, earlier, last_reply):
+        return Verdict("keep", "kept_requested_follow_up")
 
     own, bars = head.odds(request), head.bars
     odds = own
@@ -56,7 +58,7 @@ def _subject(head: Head, earlier: Sequence[str]) -> Odds:
     if not earlier or not 0 < len(earlier[0]) <= LONGEST_EASY_REQUEST or is_consequential(earlier[0]):
         return _UNKNOWN
     text, odds = earlier[0], head.odds(earlier[0])
-    if odds.low > 0.5 and _is_pleasantry(text):
+    if odds.low > 0.5 and is_pleasantry(text):
         return _subject(head, earlier[1:])
     return _inherit(odds, _subject(head, earlier[1:])) if odds.follows > _NEGLIGIBLE else odds
 
@@ -70,10 +72,23 @@ def _inherit(own: Odds, subject: Odds) -> Odds:
     )
 
 
-def _is_pleasantry(text: str) -> bool:
+def is_pleasantry(text: str) -> bool:
+    if len(text) > LONGEST_EASY_REQUEST:
+        return False
     families = families_in(text)
     asks = families & {"trivia", "look", "tweak"}
     return "courtesy" in families and not asks and len(words_of(text)) <= _PLEASANTRY_WORDS
+
+
+def _may_be_a_go_ahead(request: str, earlier: Sequence[str], last_reply: str) -> bool:
+    """While something risky awaits an answer, "ok thanks" can be that answer."""
+    if not is_pleasantry(request):
+        return False
+    ending = last_reply[-_OFFER_CHARS:]
+    if "?" in ending and not _STAKES.isdisjoint(families_in(ending)):
+        return True
+    asked = earlier[0][:LONGEST_EASY_REQUEST] if earlier else ""
+    return "assent" in families_in(request) and not _STAKES.isdisjoint(families_in(asked))
 
 
 def _offers_a_risk(reply: str) -> bool:

@@ -11,6 +11,7 @@ from attrs import define, evolve, frozen
 from hermes_switchyard import ModelResponse, Route, Turn
 
 from ._costs import Stake
+from ._judge import is_pleasantry
 from ._routes import Facts
 
 _CACHE_SECONDS = 300
@@ -54,12 +55,14 @@ class PromptCache:
             prompt, warm_at = self._last.prompt, self._last.level if self._last.warm else None
         else:  # new, or resumed from another process: either way a recent request may have left a cache
             prompt, warm_at = 0, cap if time.time() - facts.used_at < _CACHE_SECONDS else None
+        # OpenAI says that each level has its own cache; other routes have to show it.
+        # Until it reports one, a greeting is let off, which risks one miss of the prefix.
+        let_off = not facts.caches and is_pleasantry(turn.request)
+        loses_prefix = facts.loses_prefix or (route.provider.startswith("openai") and not let_off)
         # A route that has shown nothing yet is feared only while its cache would be warm.
-        if facts.caches is False or not (facts.caches or warm_at):
+        if facts.caches is False or not (facts.caches or warm_at or loses_prefix):
             return Stake()
         messages = max(prompt - self._prefix, 0) if prompt else _tokens(turn.history)
-        # OpenAI says that each level has its own cache. Other routes have to show it.
-        loses_prefix = facts.loses_prefix or (bool(facts.caches) and route.provider.startswith("openai"))
         if messages <= _SHORT_CONVERSATION and not loses_prefix:
             return Stake()
         last_turn = turn.platform in ("cron", "subagent", "cli") and not (turn.attended or turn.history)

@@ -20,6 +20,7 @@ _SHAPES = {
     "code": re.compile(r"```|[{;]\s*\n|Traceback"),
     "formula": re.compile(r"\\[a-z]{2}|\^|\$[a-z(\\]"),
     "path": re.compile(r"\w\.[a-z]{1,4}\b|\w/\w"),
+    "drive": re.compile(r"(?<!\S)[c-h]:(?!\S)"),
     "quote": re.compile(r"[\"“«「`]|(?<!\w)'\w"),
     "lines": re.compile(r"\n"),
     "clauses": re.compile(r"[,.!?;:]\s+\w|[，。、！]\w"),
