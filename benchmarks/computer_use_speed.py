@@ -98,7 +98,7 @@ def jev_ra(python, jev):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", help="a Python that has jev-ra")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
 
     with Site(PAGES) as site, FakeJev() as jev, computer_use(jev) as call, ExitStack() as stack:
