@@ -21,17 +21,14 @@ def settings_tables():
     classes = {"Kernel": KernelSettings} | {
         f"[{name}](features/{name}.md)": f.manifest.settings for name, f in features
     }
-    sections = []
-    for title, cls in classes.items():
-        if cls:
-            rows = [
-                f"| `{field.name}` | `{json.dumps(field.default)}` | {accepted(cls, field)} | {field.metadata['help']} |\n"
-                for field in attrs.fields(cls)
-            ]
-            sections.append(
-                f"## {title}\n\n| Setting | Default | Takes | Meaning |\n|---|---|---|---|\n{''.join(rows)}"
-            )
-    return "\n".join(sections)
+    head = "| Setting | Default | Takes | Meaning |\n|---|---|---|---|\n"
+    return "\n".join(f"## {title}\n\n{head}{''.join(rows(cls))}" for title, cls in classes.items() if cls)
+
+
+def rows(cls):
+    for field in attrs.fields(cls):
+        cells = [f"`{field.name}`", f"`{json.dumps(field.default)}`", accepted(cls, field), field.metadata["help"]]
+        yield f"| {' | '.join(cells)} |\n"
 
 
 def test_the_settings_page_is_true_to_the_settings_classes():
