@@ -51,7 +51,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds prefetch/")
     parser.add_argument("--errors", action="store_true", help="list the wrong rows of the tuning set")
     options = parser.parse_args()
-    data, own = options.data / "prefetch", Path(__file__).parent.parent / "features/prefetch/training"
+    data, own = options.data / "prefetch", Path(__file__).parent.parent / "training/prefetch"
     sets = {
         "tuning set": (own / "requests.jsonl", own / "documents"),
         "dev": (data / "dev.jsonl", data / "documents"),

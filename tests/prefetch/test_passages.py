@@ -11,7 +11,7 @@ from hermes_switchyard import cli
 from hermes_switchyard_prefetch import _passages
 from hermes_switchyard_prefetch._sources import Source
 
-TRAINING = Path(__file__).parents[2] / "features/prefetch/training"
+TRAINING = Path(__file__).parents[2] / "training/prefetch"
 RETRY = "In notes.md, find the retry limit"
 
 

@@ -183,7 +183,7 @@ PIECES = [
     "limit",
     "docs",
 ]
-DOCUMENTS = listed(Path(__file__).parents[2] / "features/prefetch/training/documents")
+DOCUMENTS = listed(Path(__file__).parents[2] / "training/prefetch/documents")
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)

@@ -1,4 +1,4 @@
-"""Fit the passage ranker's weights: `python features/prefetch/training/fit.py`.
+"""Fit the passage ranker's weights: `python training/prefetch/fit.py`.
 
 `requests.jsonl` and `documents/` are fictional, and were written and labelled by a language model.
 """
