@@ -87,3 +87,45 @@ def test_jev_settles_an_unsure_turn_and_the_tools_survive_bad_input_and_its_fail
         *[("error", "device")] * 2,
         *[("abstained", "device")] * 2,
     ]
+
+
+def test_gating_follows_the_agent_that_is_running_and_not_the_one_built_last(hermes, model):
+    hermes.add_skill("certs", "Renew TLS certificates.", "Steps.", metadata={"hermes": {"requires_toolsets": ["file"]}})
+    hermes.configure(["routing"])
+    hermes.python("""
+able, unable = (new_agent(enabled_toolsets=toolsets) for toolsets in (["skills", "file"], ["skills"]))
+able.run_conversation("renew the TLS certificate")
+new_agent(enabled_toolsets=["skills", "file"])
+unable.run_conversation("renew the TLS certificate")
+""")
+    assert ["certs" in sent(request) for request in model.requests] == [True, False]
+
+
+def test_a_load_gives_and_counts_what_skill_view_does(hermes, model):
+    for name in ("routed", "viewed"):
+        folder = hermes.add_skill(name, "Renew certificates.", "Run ${HERMES_SKILL_DIR}/scripts/renew.sh").parent
+        for file in ("references/dns-challenge.md", "scripts/renew.sh"):
+            (folder / file).parent.mkdir()
+            (folder / file).touch()
+    hermes.configure(["routing"])
+    model.script = [Use("skill_view", {"name": "viewed"}), "Done."]
+    hermes.chat("use the routed skill")
+    message, viewed = sent(model.requests[0]), json.loads(model.requests[1]["messages"][-1]["content"])
+    assert viewed["content"].strip().splitlines()[-1].replace("viewed", "routed") in message
+    assert [file in message for files in viewed["linked_files"].values() for file in files] == [True, True]
+    usage = json.loads((hermes.path / "skills/.usage.json").read_text())
+    assert [(usage[name]["use_count"], usage[name]["view_count"]) for name in ("routed", "viewed")] == [(1, 1)] * 2
+
+
+def test_a_skill_is_loaded_again_once_the_compressor_has_removed_it(hermes, model):
+    hermes.configure(["routing"], config={"compression": {"protect_first_n": 0, "protect_last_n": 2}})
+    model.respond = lambda request: "Noted. " * 2_000
+    hermes.python(f"""
+agent, history = new_agent(enabled_toolsets=["skills"]), []
+for message in ["hello", "hi", {SCAN!r}, {SCAN!r}, *["thanks"] * 8]:
+    history = agent.run_conversation(message, conversation_history=history)["messages"]
+history, _ = agent._compress_context(history, "", force=True)
+agent.run_conversation({SCAN!r}, conversation_history=history)
+""")
+    assert ["ocrmypdf" in sent(model.requests[number]) for number in (2, 3, -1)] == [True, False, True]
+    assert json.dumps(model.requests[-1]["messages"]).count("<skill name") == 1

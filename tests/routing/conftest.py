@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 
@@ -32,4 +33,5 @@ def decided():
 @pytest.fixture(autouse=True)
 def no_earlier_agent(monkeypatch):
     """Hermes keeps the last agent's tools in a global, which another test's agent may have set."""
-    monkeypatch.setattr("hermes_switchyard_routing._hermes.agent_tools", lambda: None)
+    if model_tools := sys.modules.get("model_tools"):
+        monkeypatch.setattr(model_tools, "_last_resolved_tool_names", [])

@@ -32,7 +32,7 @@ def test_dropping_skills_from_an_index_equals_indexing_the_rest(kept):
     shrunk = SHELF.router.index.only(np.array(kept))
     fresh = Index.of(skill for skill, keep in zip(SKILLS, kept, strict=True) if keep)
     assert np.array_equal(shrunk.keys, fresh.keys)
-    assert np.array_equal(shrunk.counts, fresh.counts)
+    assert np.array_equal(shrunk.lengths, fresh.lengths)
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +17,14 @@ def test_a_long_skill_keeps_its_opening_and_the_section_asked_about_and_says_how
     assert text.index("Read this first.") < text.index("```sh\n# issue a refund\nbilling refund ID\n```")
     assert 'skill_view(name="billing")' in text
     assert "Part 20" in text.partition("Left out:")[2]
+
+
+@pytest.mark.parametrize(
+    ("heading", "asked"),
+    [("Retry policy", "which policies apply"), ("Rückerstattung", "eine Rückerstattung"), ("退款流程", "帮我退款")],
+)
+def test_a_section_is_found_in_any_inflection_or_script(heading, asked):
+    assert "The answer." in render(Loaded("billing", f"{PARTS}## {heading}\n\nThe answer.\n{FILLER}"), asked, 10_000)
 
 
 def test_a_skill_that_fits_is_whole():

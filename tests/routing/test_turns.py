@@ -27,6 +27,16 @@ def test_the_first_turn_routes_with_no_warm_up_and_no_cache(switchyard):
     assert "Group the commits." in host.turn("write the release notes for 2.0").context
 
 
+@pytest.mark.parametrize("features", [["routing"], ["routing", "embeddings"]])
+@pytest.mark.parametrize("repeats", [1, 2_000])
+def test_a_lone_skill_loads_whatever_the_length_of_a_body_that_never_names_its_subject(switchyard, features, repeats):
+    host = switchyard(features)
+    host.add_skill("image-resize", "Resize and compress images.", "Record each value before moving on. " * repeats)
+    host.prepare()
+    assert "<skill" not in host.turn("good morning, how are you?").context
+    assert "<skill" in host.turn("compress the images in this folder").context
+
+
 def test_an_unsure_turn_with_no_jev_gets_pointers_once(routed, decided):
     host = routed()
     context = host.turn(VAGUE).context
@@ -106,6 +116,7 @@ def test_pasted_text_does_not_choose_the_skill(routed):
     pasted = "The Docker container restarts. We scanned the PDF, wrote release notes and fixed the slow SQL query. " * 9
     host = routed()
     assert "<skill" not in host.turn(f"translate this to French\n\n{pasted}").context
+    assert "<skill" not in host.turn(f"count the words here:\n\n{SCAN}").context
     assert LOADED in host.turn("2025-01-01 ERROR container restarted\n" * 2000 + f"\n{SCAN}").context
 
 
@@ -158,7 +169,7 @@ def test_a_disabled_skill_is_not_even_named(routed, skills, platform, loads):
 )
 def test_a_skill_needs_its_system_and_its_tools(routed, monkeypatch, front_matter, loads):
     tools = _hermes.Tools(frozenset({"terminal", "skill_view"}), frozenset({"terminal", "skills"}))
-    monkeypatch.setattr(_hermes, "agent_tools", lambda: tools)
+    monkeypatch.setattr(_hermes, "running_agent", lambda _: _hermes.Agent(tools))
     host = routed()
     host.add_skill("certs", "Renew TLS certificates with certbot.", "Steps.", **front_matter)
     assert ("certs" in host.turn("renew the TLS certificate with certbot").context) is loads

@@ -33,6 +33,15 @@ ORDER_DECAY = 0.3
 GATE_DECAY = 0.01
 # A user's own skill could serve these, so they count as needing none only in catalogs of Hermes's skills.
 OPEN_KINDS = {"general", "code", "elsewhere"}
+STOCK_LINES = [
+    "Do these in order.",
+    "Ask before changing anything.",
+    "Confirm the outcome and tell the user.",
+    "Keep a note of what was done, and why.",
+    "If something fails, stop and show the error.",
+    "See the team handbook for the details.",
+    "TODO: fill this in.",
+]
 
 
 class World(NamedTuple):
@@ -46,11 +55,13 @@ class World(NamedTuple):
     draws: int = 1
     needing: float = 1
     """The share of the requests for its skills that are put to it. Examples make a chance match likelier."""
+    vague: float = 0
+    """The share of bodies that say little or nothing of their subject, as a home-made skill's may."""
 
 
 WORLDS = [
-    World(174, examples=1, bodies=1, own=False, draws=3, needing=0.5),
-    World(150, examples=1, bodies=1, own=False, needing=0.5),
+    World(174, examples=1, bodies=1, own=False, draws=3, needing=0.8),
+    World(150, examples=1, bodies=1, own=False, needing=0.8),
     World(200, examples=0.6, bodies=1, own=True),
     World(200, examples=0, bodies=1, own=True),
     World(200, examples=0, bodies=0, own=True, draws=2),
@@ -58,6 +69,9 @@ WORLDS = [
     World(20, examples=0.2, bodies=0.6, own=True, draws=5),
     World(5, examples=0, bodies=0.4, own=True, draws=20),
     World(1, examples=0, bodies=0.4, own=True, draws=30),
+    World(20, examples=0, bodies=1, own=True, draws=5, vague=0.8),
+    World(4, examples=0, bodies=1, own=True, draws=25, vague=0.8),
+    World(1, examples=0, bodies=1, own=True, draws=40, vague=0.8),
 ]
 
 
@@ -77,9 +91,18 @@ def catalogs(hermes, own, rows, rng):
             pool = hermes + own * (world.own + (world.size <= 20))
             skills = list({skill.name: skill for skill in rng.sample(pool, world.size)}.values())
             skills = [s if rng.random() < world.bodies else attrs.evolve(s, body="", tags=()) for s in skills]
+            skills = [vague(s, pool, rng) if world.vague and rng.random() < world.vague else s for s in skills]
             examples = {s.name: thinned(s, hidden, rng) for s in skills if rng.random() < world.examples}
             names = {skill.name for skill in skills}
             yield skills, examples, [number for number in held if is_put(rows[number], names, world, rng)]
+
+
+def vague(skill, pool, rng):
+    """A body of one line to many pages, from a few stock lines or one of another skill's."""
+    stray = rng.choice(pool).body.strip().rpartition("\n")[2][:200]
+    lines = " ".join(rng.sample([*STOCK_LINES, stray], rng.randint(1, 3)))
+    title = rng.choice(["", f"# {skill.name}\n\n", f"# {skill.name}\n\n{skill.description}\n\n"])
+    return attrs.evolve(skill, body=title + f"{lines}\n\n" * rng.choice([1, 1, 20, 400]), tags=())
 
 
 def thinned(skill, hidden, rng):

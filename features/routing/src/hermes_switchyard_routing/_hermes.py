@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-import argparse
 import importlib
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any, NamedTuple
 
 Render = Callable[[str, Path, str, dict[str, Any]], str]
 """Takes a body, its folder, the session's id and the `skills` settings."""
 
+_PRELOADED = re.compile(r'\[IMPORTANT: The user launched this \w+ session with the "([^"]+)" skill')
+
 
 class Tools(NamedTuple):
     names: frozenset[str]
     toolsets: frozenset[str]
+
+
+class Agent(NamedTuple):
+    tools: Tools | None = None
+    """`None` if they are not known."""
+    preloaded: frozenset[str] = frozenset()
+    """The skills that `hermes -s NAME` put in its system prompt."""
 
 
 def skill_roots(home: Path) -> list[str]:
@@ -34,21 +44,20 @@ def runs_here(conditions: Mapping[str, Any]) -> bool:
     return all(check(conditions) for check in checks if check)
 
 
-def agent_tools() -> Tools | None:
-    """The tools of the agent that was built last. Hooks are not told which agent is calling."""
-    model_tools: Any = sys.modules.get("model_tools")
-    if not (names := getattr(model_tools, "_last_resolved_tool_names", None)):
-        return None
-    return Tools(frozenset(names), frozenset(filter(None, map(model_tools.get_toolset_for_tool, names))))
+def running_agent(session_id: str) -> Agent:
+    """Hooks are not told which agent is calling, and may be on another thread, so look for it on the stacks.
 
-
-@cache
-def preloaded_skills() -> frozenset[str]:
-    """`hermes -s NAME` puts a skill in the system prompt, and leaves no trace in any hook."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    parser.add_argument("-s", "--skills", action="append", nargs="?", default=[])
-    given = parser.parse_known_args(sys.argv[1:] if "hermes_cli.main" in sys.modules else [])[0].skills
-    return frozenset(name.strip() for names in filter(None, given) for name in names.split(","))
+    Hermes's own record of tool names is a last resort: it is of the agent built last, which in a gateway is anyone's.
+    """
+    frames = (frame for top in sys._current_frames().values() for frame, _ in walk_stack(top))
+    agents = (frame.f_locals.get("self") for frame in frames if frame.f_code.co_name == "run_conversation")
+    agent = next((agent for agent in agents if getattr(agent, "session_id", None) == session_id), None)
+    preloaded = frozenset(_PRELOADED.findall(getattr(agent, "ephemeral_system_prompt", None) or ""))
+    built_last = getattr(sys.modules.get("model_tools"), "_last_resolved_tool_names", None) or None
+    names = getattr(agent, "valid_tool_names", built_last)
+    if names is None or not (toolset_of := _find("model_tools", "get_toolset_for_tool")):
+        return Agent(None, preloaded)
+    return Agent(Tools(frozenset(names), frozenset(filter(None, map(toolset_of, names)))), preloaded)
 
 
 def renderer() -> Render | None:
@@ -67,9 +76,10 @@ def would_ask_for_secrets(front_matter: Mapping[str, Any]) -> bool:
 
 
 def count_use(name: str) -> None:
-    """Hermes archives skills that go unused."""
-    if bump := _find("tools.skill_usage", "bump_use"):
-        bump(name)
+    """As `skill_view` does. Hermes archives skills that go unused."""
+    for counter in ("bump_view", "bump_use"):
+        if bump := _find("tools.skill_usage", counter):
+            bump(name)
 
 
 def scanner() -> Callable[[Path], Sequence[Any]] | None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 from typing import NamedTuple
 
-from hermes_switchyard.ranking import BM25
+from hermes_switchyard.ranking import idf, terms
 
 from .skill import Section, Skill, sections
 
@@ -18,7 +19,7 @@ POINTER = "[Switchyard: these skills may fit the message above. Open one with sk
 _POINTER_CHARS = 160
 _PIECE_CHARS = 2_000
 _OPENING_SHARE = 0.25
-_LEFT_OUT_CHARS = 400
+_LISTED_CHARS = 400
 _SMALLEST_PART = 200
 _GAP = "[…]\n"
 
@@ -27,6 +28,7 @@ class Loaded(NamedTuple):
     name: str
     body: str
     folder: str = ""
+    files: Sequence[str] = ()
     note: str = ""
     """What Hermes says is still to be set up."""
 
@@ -39,7 +41,9 @@ def pointers(skills: Sequence[Skill]) -> str:
 
 def render(skill: Loaded, request: str, room: int) -> str:
     """Never longer than `room`. Empty if no useful part fits."""
-    where = f" Its files are in {skill.folder}." if skill.folder else ""
+    listed = min(_LISTED_CHARS, room // 20)
+    files = shorten(", ".join(skill.files), listed, placeholder=" …", break_on_hyphens=False) if listed > 1 else ""
+    where = f" Its files are in {skill.folder}{f': {files}' if files else ''}." if skill.folder else ""
     head = (
         f"[Switchyard loaded this skill because it seems to fit the message above. Follow it if it does.{where}"
         f'{f" {skill.note}" if skill.note else ""}]\n{OPENING}{skill.name}">\n'
@@ -48,7 +52,6 @@ def render(skill: Loaded, request: str, room: int) -> str:
         return whole
     call = f"skill_view(name={json.dumps(skill.name, ensure_ascii=False)})"
     tail = f"\n{CLOSING}\n[This is part of the skill. For all of it, call {call}. Left out: "
-    listed = min(_LEFT_OUT_CHARS, room // 20)
     budget = room - len(head) - len(tail) - listed - 1
     if budget < _SMALLEST_PART:
         return ""
@@ -60,7 +63,7 @@ def _abridge(body: str, request: str, budget: int) -> tuple[str, list[str]]:
     """The opening, then the pieces most like the request, then the earliest: all in the author's order."""
     size = min(_PIECE_CHARS, budget // 2)
     pieces = [piece for section in sections(body) for piece in _pieces(section, size)]
-    scores = BM25(f"{piece.heading}\n" * 2 + piece.text for piece in pieces).scores(request)
+    scores = _relevance(pieces, request)
     opening, used = 0, 0
     while opening < len(pieces) and (not opening or used + len(pieces[opening].text) <= _OPENING_SHARE * budget):
         used += len(pieces[opening].text)
@@ -76,6 +79,19 @@ def _abridge(body: str, request: str, budget: int) -> tuple[str, list[str]]:
     )
     left_out = (piece.heading for at, piece in enumerate(pieces) if at not in chosen and piece.heading)
     return text.strip(), list(dict.fromkeys(left_out))
+
+
+def _relevance(pieces: Sequence[Section], request: str) -> list[float]:
+    """By searching for the request's stems: indexing a long skill would take longer than the rest of the turn."""
+    stems = {re.sub("(?<=...)iz?$", "", term) for term in terms(request)}
+    accented = {word for word in re.findall(r"\w+", request.lower()) if not word.isascii()}
+    texts = [f"{piece.heading} {piece.heading} {piece.text}".lower() for piece in pieces]
+    scores = [0.0] * len(pieces)
+    for wanted in sorted(stems | accented):
+        counts = [text.count(wanted) for text in texts]
+        weight = idf(len(counts) - counts.count(0), len(counts))
+        scores = [score + weight * count / (count + 1) for score, count in zip(scores, counts, strict=True)]
+    return scores
 
 
 def _pieces(section: Section, size: int) -> Iterator[Section]:

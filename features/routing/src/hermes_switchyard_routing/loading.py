@@ -39,9 +39,10 @@ def load(kit: Kit[Settings], skill: Skill, session_id: str, *, rehearsal: bool) 
     if "!`" in body and config.get("inline_shell"):
         raise NotLoadedError("runs_commands")
     render = _hermes.renderer()
+    loaded = Loaded(skill.name, body, str(folder), files.support_files(folder))
     if rehearsal or (render and not needs_setup):
-        return Loaded(skill.name, render(body, folder, session_id, config) if render else body, str(folder)), False
+        return loaded._replace(body=render(body, folder, session_id, config) if render else body), False
     viewed = json.loads(kit.dispatch("skill_view", {"name": skill.name}, task_id=session_id))
     if not viewed.get("success"):
         raise NotLoadedError("load_failed")
-    return Loaded(skill.name, files.split(viewed["content"])[1], str(folder), viewed.get("setup_note") or ""), True
+    return loaded._replace(body=files.split(viewed["content"])[1], note=viewed.get("setup_note") or ""), True

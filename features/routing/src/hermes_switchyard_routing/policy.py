@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
     @property
     def pointers(self) -> list[Skill]:
         matches = self.ranking.matches[:POINTERS] if self.action != "nothing" else ()
-        return [match.skill for match in matches if match.probability >= _WORTH_A_POINTER]
+        return [match.skill for match in matches if match.related and match.probability >= _WORTH_A_POINTER]
 
 
 def needs_no_catalog(request: Request, previous: str) -> bool:

@@ -115,10 +115,9 @@ class _Routing:
         )
 
     def _point(self, skills: Sequence[Skill], reason: str) -> Decision[AddContext]:
-        tools = self.turn.conversation.state(_hermes.agent_tools)
         if not skills:
             return self._decision("nothing", reason)
-        if tools and "skill_view" not in tools.names:
+        if (tools := self._agent.tools) and "skill_view" not in tools.names:
             return self._decision("nothing", "skill_view_unavailable")
         known = self._present | history.recently_pointed_to(self.turn.history)
         if not (fresh := [skill for skill in skills if skill.name not in known]):
@@ -134,4 +133,8 @@ class _Routing:
 
     @cached_property
     def _present(self) -> set[str]:
-        return history.skills_in(self.turn.history) | _hermes.preloaded_skills()
+        return history.skills_in(self.turn.history) | self._agent.preloaded
+
+    @cached_property
+    def _agent(self) -> _hermes.Agent:
+        return _hermes.running_agent(self.turn.conversation.id)

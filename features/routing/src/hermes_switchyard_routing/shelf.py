@@ -64,13 +64,12 @@ class Shelves:
     def shelf(self, turn: Turn | None) -> Shelf | None:
         """`None` while the first index is being built."""
         library = self._kit.shared(Library)
-        # A conversation keeps its tools, so look once: later, the agent built last may be another's.
-        tools = turn.conversation.state(_hermes.agent_tools) if turn else None
         if (router := library.router()) is None:
             return None
         here = Surroundings()
         if not library.trial_root:
             disabled = _hermes.disabled_skills(turn.platform if turn else "")
+            tools = _hermes.running_agent(turn.conversation.id).tools if turn else None
             here = Surroundings(disabled, tools, frozenset(self._kit.settings.candidates))
         index, gated = self._gated
         if index is not router.index or len(gated) > 16:

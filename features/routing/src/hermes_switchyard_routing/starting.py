@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -31,6 +33,13 @@ def get_ready(kit: Kit[Settings], progress: Callable[[str], object] = str) -> No
         library.embed()
     if not kit.settings.kept_local and (ranker := kit.service(HostedRanker)):
         ranker.index([skill.summary for skill in shelf.skills])
+    _release_scratch_memory()
+
+
+def _release_scratch_memory() -> None:
+    """glibc keeps what indexing and loading the model have freed, which is a tenth of all that we add."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def begin_trial(kit: Kit[Settings], folder: str | None) -> Decision[None] | None:

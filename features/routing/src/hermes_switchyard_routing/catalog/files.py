@@ -7,15 +7,16 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
+from ..ranking.index import MAX_SKILLS
 from ..skill import Skill
 
 MAX_SKILL_BYTES = 2 * 2**20
-MAX_SKILLS = 50_000
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,65536}?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 _MAX_NESTING = 200
@@ -25,6 +26,7 @@ _EXCLUDED = frozenset(
     | {".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 )
 _SUPPORT = frozenset({"references", "templates", "assets", "scripts"})
+_SUPPORT_FILES = 30
 _PLACES = ("platforms", "environments")
 _TOOL_CONDITIONS = ("requires_toolsets", "requires_tools", "fallback_for_toolsets", "fallback_for_tools")
 
@@ -82,8 +84,15 @@ def list_skills(roots: Iterable[str]) -> Listing:
             else:
                 folders.setdefault(folder, _checksum([*children, *names]))
             children[:] = sorted(set(children) - _EXCLUDED - (_SUPPORT if is_skill else set()))
-        files |= {path: stamp(path) for path in sorted(found)[:MAX_SKILLS]}
+        files |= {path: stamp(path) for path in sorted(found)[: MAX_SKILLS - len(files)]}
     return Listing(files, folders)
+
+
+def support_files(folder: Path) -> list[str]:
+    """The first of the files that come with a skill."""
+    found = (path for name in sorted(_SUPPORT) for path in (folder / name).rglob("[!.]*") if path.is_file())
+    wanted = (path for path in found if _EXCLUDED.isdisjoint(path.relative_to(folder).parts))
+    return sorted(path.relative_to(folder).as_posix() for path in islice(wanted, _SUPPORT_FILES))
 
 
 def read_text(path: str) -> str | None:

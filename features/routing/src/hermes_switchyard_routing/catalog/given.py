@@ -10,6 +10,7 @@ from hermes_switchyard import Kit, UsageError
 from hermes_switchyard.labelled import read_rows
 
 from .. import _hermes
+from ..ranking.index import MAX_SKILLS
 from ..settings import Settings
 from ..skill import Skill
 from .files import list_skills, read_skill
@@ -26,7 +27,9 @@ class Given(NamedTuple):
 
 def read(kit: Kit[Settings], path: Path | None) -> Given:
     if path and not path.is_dir():
-        return _first_of_each_name([_from_row(row, f"{path}, row {n}") for n, row in enumerate(read_rows(path), 1)], [])
+        if len(rows := read_rows(path)) > MAX_SKILLS:
+            raise UsageError(f"{path} has more than {MAX_SKILLS:,} skills")
+        return _first_of_each_name([_from_row(row, f"{path}, row {n}") for n, row in enumerate(rows, 1)], [])
     roots = [str(path)] if path else _hermes.skill_roots(kit.home)
     found = {file: read_skill(file) for file in list_skills(roots).files}
     here = Surroundings(_hermes.disabled_skills(""))

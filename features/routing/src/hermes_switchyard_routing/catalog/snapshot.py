@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gzip
 import json
 import tempfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from io import BytesIO
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +24,7 @@ from ..ranking.vectors import Texts, texts_of
 from ..skill import Skill
 from .files import Listing, list_skills, read_skill
 
-_VERSION = 1
+_VERSION = 2
 
 
 class Source(NamedTuple):
@@ -37,32 +39,36 @@ class Snapshot:
     listing: Listing
     skills: Sequence[Skill]
     """Without their bodies, which would take most of the memory."""
-    packed_texts: Sequence[bytes]
+    packed_texts: bytes
+    """What to embed, as compressed JSON with one line for each skill."""
     index: Index
 
     def texts(self) -> Iterator[Texts]:
-        """What to embed for each skill."""
-        return map(json.loads, self.packed_texts)
+        return map(json.loads, _lines(self.packed_texts))
 
 
 def take(source: Source, earlier: Snapshot | None) -> Snapshot:
     """Read only the files that have changed since `earlier`."""
     listing = list_skills(source.roots)
     if earlier is None or earlier.source != source:
-        earlier = Snapshot(source, Listing({}, {}), [], [], Index.join([]))
+        earlier = Snapshot(source, Listing({}, {}), [], b"", Index.join([]))
     if listing.files == earlier.listing.files:
         return evolve(earlier, listing=listing)
     unchanged = {path for path, stamp in listing.files.items() if earlier.listing.files.get(path) == stamp}
     kept = np.array([skill.path in unchanged for skill in earlier.skills], bool)
     skills = list(compress(earlier.skills, kept))
-    texts = list(compress(earlier.packed_texts, kept))
+    texts = list(compress(_lines(earlier.packed_texts), kept))
     parts = [earlier.index.only(kept)]
     for found in filter(None, (read_skill(path) for path in listing.files if path not in unchanged)):
         skill = evolve(found, description=source.descriptions.get(found.name, found.description))
         skills.append(evolve(skill, body=""))
-        texts.append(json.dumps(texts_of(skill)).encode())
+        texts.append(f"{json.dumps(texts_of(skill))}\n".encode())
         parts.append(Index.of([skill]))
-    return Snapshot(source, listing, skills, texts, Index.join(parts))
+    return Snapshot(source, listing, skills, gzip.compress(b"".join(texts), 1), Index.join(parts))
+
+
+def _lines(packed: bytes) -> Iterator[bytes]:
+    return gzip.GzipFile(fileobj=BytesIO(packed))
 
 
 def save(snapshot: Snapshot, path: Path) -> None:
@@ -71,7 +77,7 @@ def save(snapshot: Snapshot, path: Path) -> None:
         written = Path(scratch, path.name)
         with ZipFile(written, "w") as archive:
             archive.writestr("header.json", json.dumps(header))
-            archive.writestr("texts.jsonl", b"\n".join(snapshot.packed_texts))
+            archive.writestr("texts.jsonl.gz", snapshot.packed_texts)
             for name, array in asdict(snapshot.index).items():
                 with archive.open(f"{name}.npy", "w") as file:
                     np.save(file, array)
@@ -85,7 +91,7 @@ def load(path: Path) -> Snapshot | None:
         if written_as == _format():
             source, listing, skills = header
             index = Index(*(np.load(archive.open(f"{field.name}.npy")) for field in fields(Index)))
-            texts = list(map(bytes.rstrip, archive.open("texts.jsonl")))
+            texts = archive.read("texts.jsonl.gz")
             return Snapshot(Source(*source), Listing(*listing), [Skill(*skill) for skill in skills], texts, index)
     return None
 

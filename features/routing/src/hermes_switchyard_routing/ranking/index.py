@@ -20,20 +20,26 @@ from .request import pairs
 Floats = NDArray[np.floating]
 Positions = NDArray[np.integer]
 
+MAX_SKILLS = 50_000
 FIELDS = NAME, DESCRIPTION, TAGS, WHEN, BODY, CUES, EXAMPLES = range(7)
 _FIELD_WEIGHTS = np.array([3, 2, 2, 0.7, 0.4, 2, 1], np.float32)
 _LENGTH_PENALTIES = np.array([0.3, 0.5, 0.3, 0.5, 0.75, 0.3, 0.5], np.float32)
 _BODY_CHARS = 60_000
-_SKILL_BITS = np.uint64(32)
-_SKILL_MASK = np.uint64(2**32 - 1)
+_FIELD_BITS = np.array([1, 2, 2, 2, 5, 1, 3], np.uint16)  # BM25 saturates, so higher counts would add little
+_FIELD_SHIFTS = np.cumsum(_FIELD_BITS, dtype=np.uint16) - _FIELD_BITS
+_MOST = 2**_FIELD_BITS - 1
+_COUNTS = (np.arange(2**16, dtype=np.uint16)[:, None] >> _FIELD_SHIFTS & _MOST).astype(np.uint8)
+_SKILL_SHIFT, _TERM_SHIFT = np.uint64(16), np.uint64(32)
+_WITHIN_TERM = np.uint64(2**32 - 1)
 
 
 @frozen(eq=False, slots=False)
 class Index:
     keys: NDArray[np.uint64]
-    """A term's checksum above a skill's position, sorted. With no vocabulary to keep, indexes merge by sorting."""
-    counts: NDArray[np.uint8]
-    """By key and field."""
+    """Sorted: a term's checksum (32 bits), a skill's position (16) and the term's count in each of its fields (16).
+
+    With no vocabulary to keep, indexes merge by sorting.
+    """
     lengths: NDArray[np.float32]
     """By skill and field."""
 
@@ -44,18 +50,17 @@ class Index:
     @classmethod
     def join(cls, parts: Sequence[Index]) -> Index:
         """One index of all the parts' skills, in order."""
-        parts = parts or [cls(np.empty(0, np.uint64), np.empty((0, 7), np.uint8), np.empty((0, 7), np.float32))]
-        offsets = np.cumsum([0, *map(len, parts[:-1])]).astype(np.uint64)
+        parts = parts or [cls(np.empty(0, np.uint64), np.empty((0, len(FIELDS)), np.float32))]
+        offsets = np.cumsum([0, *map(len, parts[:-1])]).astype(np.uint64) << _SKILL_SHIFT
         keys = np.concatenate([part.keys + offset for part, offset in zip(parts, offsets, strict=True)])
-        order = np.argsort(keys)
-        counts = np.concatenate([part.counts for part in parts]).take(order, axis=0)
-        return cls(keys[order], counts, np.concatenate([part.lengths for part in parts]))
+        keys.sort()
+        return cls(keys, np.concatenate([part.lengths for part in parts]))
 
     def only(self, kept: NDArray[np.bool_]) -> Index:
-        positions = (self.keys & _SKILL_MASK).astype(np.int32)
+        positions = _positions(self.keys)
         rows = kept[positions]
-        keys = self.keys[rows] - np.cumsum(~kept, dtype=np.uint64)[positions[rows]]
-        return Index(keys, self.counts[rows], self.lengths[kept])
+        moves = np.cumsum(~kept, dtype=np.uint64) << _SKILL_SHIFT
+        return Index(self.keys[rows] - moves[positions[rows]], self.lengths[kept])
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -69,21 +74,29 @@ class Index:
 
     def spans(self, wanted: Sequence[str]) -> tuple[Positions, Positions]:
         """Where each term's rows start and end."""
-        first = _checksums(wanted) << _SKILL_BITS
-        return np.searchsorted(self.keys, first), np.searchsorted(self.keys, first | _SKILL_MASK)
+        first = _checksums(wanted) << _TERM_SHIFT
+        return np.searchsorted(self.keys, first), np.searchsorted(self.keys, first | _WITHIN_TERM)
 
     def frequencies(self, start: int, end: int) -> tuple[Positions, Floats]:
         """The skills that have a term, and its weighted frequency in each."""
-        positions = (self.keys[start:end] & _SKILL_MASK).astype(np.intp)
-        return positions, np.einsum("ij,ij->i", self.counts[start:end], self.scales.take(positions, axis=0))
+        positions = _positions(self.keys[start:end])
+        return positions, np.einsum("ij,ij->i", _counts(self.keys[start:end]), self.scales.take(positions, axis=0))
 
     def lookup(self, wanted: Sequence[str], positions: Positions) -> Floats:
         """Counts by term, skill and field."""
-        keys = (_checksums(wanted) << _SKILL_BITS)[:, None] | positions.astype(np.uint64)
+        keys = (_checksums(wanted) << _TERM_SHIFT)[:, None] | positions.astype(np.uint64) << _SKILL_SHIFT
         if not len(self.keys):
             return np.zeros((*keys.shape, len(FIELDS)), np.float32)
-        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        return np.asarray(self.counts[rows] * (self.keys[rows] == keys)[..., None], np.float32)
+        found = self.keys.take(np.searchsorted(self.keys, keys), mode="clip")
+        return np.asarray(_counts(found) * (found >> _SKILL_SHIFT == keys >> _SKILL_SHIFT)[..., None], np.float32)
+
+
+def _positions(keys: NDArray[np.uint64]) -> Positions:
+    return (keys >> _SKILL_SHIFT).astype(np.uint16)
+
+
+def _counts(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    return _COUNTS.take(keys.astype(np.uint16), axis=0)
 
 
 def _index_one(skill: Skill, examples: lexicon.Examples) -> Index:
@@ -98,10 +111,11 @@ def _index_one(skill: Skill, examples: lexicon.Examples) -> Index:
         _with_pairs(examples.requests),
     ]
     checksums, rows = np.unique(_checksums([term for field in fields for term in field]), return_inverse=True)
-    counts = np.zeros((len(checksums), len(FIELDS)), np.uint8)
+    counts = np.zeros((len(checksums), len(FIELDS)), np.uint64)
     columns = np.repeat(FIELDS, [len(field) for field in fields])
-    counts[rows, columns] = np.minimum([count for field in fields for count in field.values()], 255)
-    return Index(checksums << _SKILL_BITS, counts, np.array([[field.total() for field in fields]], np.float32))
+    counts[rows, columns] = [count for field in fields for count in field.values()]
+    packed = (np.minimum(counts, _MOST) << _FIELD_SHIFTS).sum(1)
+    return Index(checksums << _TERM_SHIFT | packed, np.array([[field.total() for field in fields]], np.float32))
 
 
 def _with_pairs(texts: Iterable[str]) -> Counter[str]:

@@ -29,6 +29,11 @@ _PASTED_TERMS = 48
 
 _WORD = re.compile(r"[^\W_]{1,40}")
 _MACHINE_LINE = re.compile(r"\s{2}|\t|```|[\[{<>$+|=#]|\d{2,4}[-:/]\d|Traceback|\w*(?:Error|Exception)\b.*:")
+_ABOUT_THE_WORDING = re.compile(
+    r"\b(?:words?|sentences?|characters|spell\w*|typos?|grammar|tone|rude|sound|shorten|re(?:phrase|word)|proofread)\b"
+    r"[^.]{0,40}[:?]$",
+    re.IGNORECASE,
+)
 _DESTINATION = re.compile(r"\b(?:to|on|in|into|via|through|with|over|from|using|my|our) (?:(?:my|our|the|an?) )?(\w+)")
 _CONCEPTUAL = re.compile(
     r"^(?:(?:can|could) you |please )?(?:explain|define|describe|eli5|tell me about)\b(?! (?:this|that|my|our)\b)"
@@ -107,6 +112,8 @@ def _split(message: str) -> tuple[str, str]:
     paragraphs = [paragraph.split("\n") for paragraph in re.split(r"\n\s*\n|(?<=:)\n", message)]
     paragraphs = [lines for lines in paragraphs if not _is_courtesy(lines)] or paragraphs
     opening = next(filter(None, (" ".join(filter(_is_prose, lines)) for lines in paragraphs)), "")
+    if len(opening) <= _CLOSING_CHARS and _ABOUT_THE_WORDING.search(opening):  # what follows is a text, however short
+        return opening, message
     last = paragraphs[-1][-1]
     apart = len(paragraphs) > 1 and len(paragraphs[-1]) == 1
     unheard = last not in opening[: _ASK_CHARS - _CLOSING_CHARS]

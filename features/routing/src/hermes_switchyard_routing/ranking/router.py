@@ -19,11 +19,15 @@ from .vectors import Vectors
 
 POINTERS = 3
 
+_CHANCE_LIKENESS = 0.15
+
 
 class Match(NamedTuple):
     skill: Skill
     probability: float
     """That this skill is a right one for the request."""
+    related: bool = True
+    """It shares a word or some meaning with the request. In a small catalog even the best may not."""
 
 
 @frozen
@@ -74,4 +78,6 @@ class Router:
         skills = [self.skills[position] for position in found.positions[best]]
         others = [self.skills[position] for position in found.others.tolist()]
         rivalry = float(np.exp(scores[best[1]] - scores[best[0]])) if len(best) > 1 else 0.0
-        return Ranking(list(map(Match, skills, probabilities)), "hybrid" if meaning else "lexical", others, rivalry)
+        related = (found.skills[best, 0] > (_CHANCE_LIKENESS if meaning else 0)).tolist()
+        matches = list(map(Match, skills, probabilities, related))
+        return Ranking(matches, "hybrid" if meaning else "lexical", others, rivalry)

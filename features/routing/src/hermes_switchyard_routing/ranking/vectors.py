@@ -10,6 +10,8 @@ from itertools import chain, islice
 import numpy as np
 from attrs import frozen
 
+from hermes_switchyard.ranking import STOP_WORDS
+
 from ..skill import Skill, prose, when_to_use
 from . import lexicon
 from .index import Floats
@@ -35,8 +37,10 @@ class Vectors:
         """`texts` has each skill's `texts_of`, for at least one skill."""
         means = _means(iter(texts), embed)
         first = next(means)
-        both = np.fromiter(chain([first], means), (np.float32, first.shape))  # grown in place: a list would double it
-        return cls(embedder, both[:, 0], both[:, 1])
+        # Only a few summaries are read on a turn, so they can be in the smaller, slower type.
+        row = np.dtype([("summary", np.float16, first[0].shape), ("whole", np.float32, first[1].shape)], align=True)
+        both = np.fromiter(chain([first], means), row)  # grown in place: a list would double it
+        return cls(embedder, both["summary"], both["whole"])
 
     @cached_property
     def typical(self) -> Floats:
@@ -51,15 +55,22 @@ def texts_of(skill: Skill, examples: Callable[[Skill], lexicon.Examples] = lexic
     room = _PASSAGES * _PASSAGE_CHARS
     opening = prose(f"{when_to_use(skill.body)[: room // 2]}\n{skill.body[: 4 * room]}")[:room]
     passages = [opening[start : start + _PASSAGE_CHARS] for start in range(0, len(opening), _PASSAGE_CHARS)]
-    return [[summary], passages, list(examples(skill).requests)]
+    return [[summary], passages, list(examples(skill).requests) or _restated(skill.description)]
 
 
-def _means(texts: Iterator[Texts], embed: Callable[[Sequence[str]], Floats]) -> Iterator[Floats]:
+def _restated(description: str) -> list[str]:
+    """In place of examples: a description is nearer to requests when it is put as one, or as its keywords."""
+    description = description[:_PASSAGE_CHARS]
+    keywords = " ".join(word for word in re.findall(r"\w+", description.lower()) if word not in STOP_WORDS)
+    return [f"Can you help me with this? {description}", keywords] if keywords else []
+
+
+def _means(texts: Iterator[Texts], embed: Callable[[Sequence[str]], Floats]) -> Iterator[tuple[Floats, Floats]]:
     while batch := list(islice(texts, _BATCH_SKILLS)):
         rows = iter(embed([text for groups in batch for group in groups for text in group]))
         for groups in batch:
             means = [_unit(np.sum(list(islice(rows, len(group))), 0)) for group in groups if group]
-            yield np.array([means[0], _unit(np.sum(means, 0))])
+            yield means[0], _unit(np.sum(means, 0))
 
 
 def _unit(vector: Floats) -> Floats:
