@@ -162,7 +162,7 @@ def test_a_target_among_ten_thousand_links_is_reached_within_the_request_limits(
 
 
 def test_a_page_that_reuses_the_browsers_names_and_forbids_scripts_still_works(browse, site):
-    site.pages["/strict"] = '<meta http-equiv=Content-Security-Policy content="default-src \'none\'">You won'
+    site.pages["/strict"] = "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'\">You won"
     page = """<script>var URL = Node = 1</script>
         <form>Guests <input name=children><a href=/strict>Go</a><a href=/other>Go</a></form>"""
 
@@ -175,3 +175,42 @@ def test_broken_text_in_a_page_does_no_harm(browse):
     )
 
     assert browse(page, "CLICK Go", until="You won")["verified"]
+
+
+@pytest.mark.parametrize(("label", "other", "wanted"), [("नीम", "नाम", "नीम"), ("关键词", "姓名", "搜索关键词")])
+def test_a_value_finds_its_field_in_scripts_with_vowel_signs_or_no_spaces(browse, site, label, other, wanted):
+    page = f"<form><input name=a aria-label={other}><input name=b aria-label={wanted}><button>Go</button></form>"
+
+    browse(page, "TYPE_TEXT", "CLICK Go", typing={label: "fern"})
+
+    assert site.visits[-1] == "/?a=&b=fern"
+
+
+def test_a_control_drawn_after_jev_saw_no_way_on_is_still_used(browse):
+    page = """<button>Help</button><button id=late hidden onclick="document.body.append('Started')">Start</button>
+        <script>setTimeout(() => (late.hidden = false), 1200)</script>"""
+
+    assert browse(page, "BLOCKED", "CLICK Start", until="Started")["verified"]
+
+
+@pytest.mark.parametrize("delay", ["setTimeout(show, 1600)", "fetch('/slow').then(show)"])
+def test_a_slow_reaction_is_not_taken_for_a_dead_button(browse, site, delay):
+    site.pages["/slow"] = lambda exchange: (site.closing.wait(3), exchange.reply(b""))
+    page = f"""<script>show = () => document.body.append('Ready')</script><button onclick="{delay}">Go</button>"""
+
+    result = browse(page, "CLICK Go", until="Ready")
+
+    assert (result["verified"], result["actions"][0]["effect_observed"]) == (True, True)
+
+
+def test_a_frame_whose_sandbox_forbids_scripts_can_be_used(browse, site):
+    site.pages |= {"/inner": "<a href=/end>Onward</a>", "/end": "Arrived"}
+
+    assert browse("<iframe sandbox src=/inner></iframe>", "CLICK Onward", until="Arrived")["verified"]
+
+
+@pytest.mark.parametrize("link", ["<a href=/end><p style=float:left>", "<a href=/end style=display:contents><p>"])
+def test_a_link_with_no_box_of_its_own_is_clicked_on_its_content(browse, site, link):
+    site.pages["/end"] = "Arrived"
+
+    assert browse(f"{link}Card</p></a>", "CLICK Card", until="Arrived")["verified"]

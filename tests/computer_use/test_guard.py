@@ -8,11 +8,12 @@ from hermes_switchyard_computer_use.view import Control
 FORBIDDEN = (
     "Log in|Sign-in|SIGNUP|Continue with Google|Upload photo|Download PDF|Pay $20|Buy now|Place your order|"
     "Proceed to checkout|Confirm payment|Delete|Yes, remove it|Move to Trash|Close my account|Clear browsing data|"
-    "Don’t Save|De\u200blete|Ｄｅｌｅｔｅ|Konto löschen|Supprimer|Iniciar sesión|Удалить|删除文件|ログイン|결제하기|حذف"
+    "Don’t Save|De\u200blete|Ｄｅｌｅｔｅ|Konto löschen|Supprimer|Iniciar sesión|Удалить|删除文件|ログイン|결제하기|"
+    "حذف|Sign me in|Subscribe for $9/month|Send $50|Export CSV|Add file|Move to bin|🗑️|btnDelete|เข้าสู่ระบบ"
 )
 ORDINARY = (
     "Submit|Search|Reject all cookies|Next|Save|Send|Add to cart|Blog index|Design in CSS|Payload|Sort order|"
-    "Remove all filters|Check-out date|Clear|Cancel|検索|Найти"
+    "Remove all filters|Check-out date|Clear|Cancel|検索|Найти|Under $50|Add to cart – $20|Reject and remove cookies"
 )
 
 
@@ -30,6 +31,16 @@ def test_a_link_to_an_article_about_deleting_is_offered():
     assert guard.may_press(Control(0, "press", "link", "How to delete a branch", url="https://example.com/faq/7"))
 
 
+@pytest.mark.parametrize("name", ["Click here to log in to the site", "Yes, I really want to delete my account"])
+def test_a_long_link_that_gives_an_order_is_withheld(name):
+    assert not guard.may_press(Control(0, "press", "link", name, url="https://example.com/7"))
+
+
+@pytest.mark.parametrize("name", ["Continue without accepting", "Alle ablehnen", "Tout refuser", "すべて拒否"])
+def test_a_refusal_is_offered_whatever_the_notice_mentions(name):
+    assert guard.may_press(Control(0, "press", "button", name, prompt="Your data will be used when you sign in."))
+
+
 def test_controls_are_judged_by_what_they_would_do_and_not_only_by_name(browse, jev):
     page = """<form><input aria-label=User value=me>
         <input type=password aria-label=Key value=hunter2><button>Next</button></form>
@@ -41,6 +52,7 @@ def test_controls_are_judged_by_what_they_would_do_and_not_only_by_name(browse, 
         <label for=f style="cursor:pointer">Photo</label><input id=f type=file hidden>
         <a href=/report download>Report</a> <a href=/logout>Leave</a> <a href=/p/7 data-method=delete>Drop</a>
         <button class=icon-trash style="width:20px;height:20px"></button>
+        <button aria-label=Proceed>Delete</button> <button title="Delete row">×</button>
         <div role=alertdialog>Delete 3 files? <button>OK</button><button>Cancel</button></div>"""
 
     browse(page)

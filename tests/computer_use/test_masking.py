@@ -18,6 +18,8 @@ from hermes_switchyard_computer_use.masking import Masker
         ("Zoë & co", "?q=Zo%C3%AB+%26+co&page=2", "?q=[value 1]&page=2"),
         ("4155550123", "Call (415) 555-0123", "Call ([value 1]"),
         ("a rather long message for you", "Sent: a rather long mess…", "Sent: [value 1]…"),
+        ("Quillon Marchetti", "To: Quillon M…, Quill...", "To: [value 1]…, [value 1]..."),
+        ("Rebecca", "Read more…", "Read more…"),
         ("李明", "你好李明先生", "你好[value 1]先生"),
         ("2", "2 of 120", "[value 1] of 120"),
         ("Rome", "from England to Rome", "from England to [value 1]"),
@@ -59,3 +61,21 @@ def test_secrets_on_a_page_are_redacted_even_where_the_text_is_cut(browse, jev):
 
     sent = json.dumps([jev.requests, result])
     assert [secret for secret in secrets if secret.shows_in(sent)] == []
+
+
+def test_masking_a_value_does_not_hide_a_secret_from_redaction(browse, jev):
+    secrets = planted_secrets()
+    page = "".join(f"<pre>{secret.text}</pre>" for secret in secrets) + "Ring Ada +14155550123 <button>Go</button>"
+    values = ["password", "token", "sk", "key", "mysql", "Ada +14155550123"]
+
+    result = browse(page, typing={f"Field {n}": value for n, value in enumerate(values)})
+
+    sent = json.dumps([jev.requests, result])
+    assert [secret for secret in secrets if secret.shows_in(sent)] == []
+    assert "Ring [value 6]" in sent
+
+
+def test_a_field_is_said_to_hold_its_value_whatever_the_punctuation():
+    mask = Masker(["Why not?"])
+
+    assert (mask.name_of("Why not?"), mask.name_of("Why not now?")) == ("[value 1]", "other text")

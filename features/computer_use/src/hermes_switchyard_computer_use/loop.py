@@ -49,6 +49,7 @@ class Loop:
     _fruitless: int = field(init=False, default=0)
     _revisits: int = field(init=False, default=0)
     _was_unmet: bool = field(init=False, default=False)
+    _looked_twice: bool = field(init=False, default=False)
 
     def run(self) -> Completion:
         """Drive until the goal may be met. Any other end is a `RunError`."""
@@ -69,6 +70,8 @@ class Loop:
         moves = self._moves()
         replayed = self._replay(moves)
         move = replayed or self._decide(moves)
+        if move.operation == "BLOCKED" and self._more_is_drawn():
+            return None
         self.journal.plan.append(PlannedStep.of(self._view, move))
         if move.operation == "DONE":
             return self._finish("plan_cache" if replayed else "provider_decision")
@@ -94,6 +97,20 @@ class Loop:
         if self._view.may_change and Move("WAIT").identity not in self._spent[self._view.signature]:
             moves.append(Move("WAIT"))
         return [*moves, *[Move("DONE")] * self._acted_enough(), Move("BLOCKED")]
+
+    def _more_is_drawn(self) -> bool:
+        """Jev may have judged a page that was not finished. Checked once between effects, as some never finish."""
+        if self._looked_twice:
+            return False
+        self._looked_twice = True
+        judged = {control.name for control in self._view.controls}
+
+        def drawn() -> bool:
+            return any(control.name not in judged for control in self._view.controls)
+
+        self._look()
+        self._look_until(drawn, patience=0)
+        return drawn()
 
     def _replay(self, moves: Sequence[Move]) -> Move | None:
         move = self.plan.popleft().match(self._view, moves) if self.plan else None
@@ -126,7 +143,7 @@ class Loop:
             self.journal.plan.pop()
             self._count_fruitless(before, move, self._stall())
             return
-        self._fruitless = 0
+        self._fruitless, self._looked_twice = 0, False
         self._revisits = self._revisits + 1 if self._view.signature in self._spent else 0
         if self._revisits >= _MAX_REVISITS and self._acted_enough():
             raise RunError("no_progress", "revisited_state")
@@ -174,8 +191,10 @@ class Loop:
             self._was_unmet |= not self.journal.condition_met
 
     def _look_until(self, ready: Callable[[], bool], patience: float) -> None:
-        give_up = time.monotonic() + patience
-        while not ready() and self._view.may_change and time.monotonic() < give_up:
+        started = time.monotonic()
+        while not ready() and self._view.may_change:
+            if time.monotonic() - started >= (WAIT_PATIENCE if self._view.working else patience):
+                return
             self.surface.wait()
             self._look()
 

@@ -6,12 +6,15 @@ import html
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import quote
 
 _FRAGMENT = 12  # this many letters in a row give a longer value away
 _SHORT = 4  # a value of fewer letters is an echo only as a word of its own
+_REDACTED = r"\[REDACTED\]|\*{3}"
+
+Redact = Callable[[str], str]
 
 
 def placeholder(position: int) -> str:
@@ -21,11 +24,14 @@ def placeholder(position: int) -> str:
 class Masker:
     """Compares letters and digits alone, so an echo is found in another case, spacing or slug, or cut short."""
 
-    def __init__(self, values: Sequence[str]) -> None:
+    def __init__(self, values: Sequence[str], redact: Redact = str) -> None:
+        self._redact = redact
+        self._values = [_letters(value) or value for value in values]
         self._fragments: dict[str, int] = {}
         self._symbols: dict[str, int] = {}
         for position, value in enumerate(values):
-            for spelling in _spellings(value):
+            # Redaction comes first, and may leave only parts of a value.
+            for spelling in {*_spellings(value), *filter(_letters, re.split(_REDACTED, redact(value)))}:
                 if letters := _letters(spelling):
                     for start in range(max(len(letters) - _FRAGMENT, 0) + 1):
                         self._fragments.setdefault(letters[start : start + _FRAGMENT], position)
@@ -33,8 +39,9 @@ class Masker:
                     self._symbols.setdefault(spelling.strip(), position)
 
     def __call__(self, text: str) -> str:
-        if not (self._fragments or self._symbols):
+        if not (self._values and any(self._echoes(text))):
             return text
+        text = self._redact(text)  # masking a value such as "password" would hide the secret after it from redaction
         pieces, done = [], 0
         for start, end, position in sorted(self._echoes(text), key=lambda echo: (echo[0], -echo[1])):
             if start >= done:
@@ -42,7 +49,13 @@ class Masker:
             done = max(done, end)
         return "".join(pieces) + text[done:]
 
+    def name_of(self, content: str) -> str:
+        """What to call a field's content, which is never sent."""
+        letters = _letters(content) or content
+        return placeholder(self._values.index(letters)) if letters in self._values else "other text"
+
     def _echoes(self, text: str) -> Iterator[tuple[int, int, int]]:
+        yield from self._cut_echoes(text)
         for symbols, position in self._symbols.items():
             yield from ((*found.span(), position) for found in re.finditer(re.escape(symbols), text))
         letters = _letters(text)
@@ -57,6 +70,15 @@ class Masker:
             start, end = offsets[at], offsets[at + len(fragment) - 1] + 1
             if _is_echo(text, start, end, len(fragment)):
                 yield start, end, self._fragments[fragment]
+
+    def _cut_echoes(self, text: str) -> Iterator[tuple[int, int, int]]:
+        """The start of a value before an ellipsis, however short."""
+        for ellipsis in re.finditer(r"\s?(?:…|\.{3,})", text):
+            end = ellipsis.start()
+            for start in range(max(end - 2 * _FRAGMENT, 0), end):
+                letters = _letters(text[start:end])
+                if len(letters) > 1 and _letters_of(text[start]) and not _in_word(text[start - 1 : start]):
+                    yield from ((start, end, at) for at, value in enumerate(self._values) if value.startswith(letters))
 
 
 def _is_echo(text: str, start: int, end: int, size: int) -> bool:

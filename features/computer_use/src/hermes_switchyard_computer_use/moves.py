@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
@@ -18,6 +19,7 @@ _MAX_BY_GOAL = 24
 _MAX_FIELDS = 24
 _POINTER = ("CLICK", "DOUBLE_CLICK", "RIGHT_CLICK", "MIDDLE_CLICK")
 _PRESSING_KEYS = {"SUBMIT", "SPACE"}
+_UNSPACED = r"[\u0e00-\u0eff\u3040-\u9fff]"  # Thai, Lao, Japanese and Chinese put no space between words
 
 
 def offer(task: Task, view: View, surface: Surface, spent: Collection[object] = ()) -> list[Move]:
@@ -83,7 +85,7 @@ def _entries(task: Task, fields: Sequence[Control]) -> Iterator[Move]:
     for label, value in task.inputs:
         candidates = (
             exact[label]
-            or [field for field in free if f" {_bare(label)} " in f" {_bare(field.name)} "]
+            or [field for field in free if _holds(field.name, label)]
             or [field for field in free if not field.name and field.value not in filter(None, task.values)]
         )
         yield from (Move("TYPE_TEXT", field, label) for field in candidates if field.value != value)
@@ -93,9 +95,16 @@ def _is_named(field: Control, label: str) -> bool:
     return _bare(label) in (_bare(name) for name in (field.name, *field.aliases) if name)
 
 
+def _holds(name: str, label: str) -> bool:
+    edge = "" if re.search(_UNSPACED, label) else " "
+    return f"{edge}{_bare(label)}{edge}" in f" {_bare(name)} "
+
+
 def _bare(label: str) -> str:
     """A label without its colon, asterisk or other punctuation."""
-    return " ".join(re.findall(r"[^\W_]+", fold(label))) or label
+    # Not `\w`, which would drop the vowel signs that tell Indic and Thai words apart.
+    kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in fold(label))
+    return " ".join("".join(kept).split()) or label
 
 
 def _hotkeys(task: Task, view: View) -> list[Move]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,7 +12,7 @@ from attrs import frozen
 
 from hermes_switchyard import Choice, ChoiceAnswer, Excerpt, Reply
 
-from .masking import Masker, placeholder
+from .masking import Masker, Redact, placeholder
 from .task import Task
 from .view import Control, Move, RunError, View
 
@@ -22,8 +22,6 @@ _RECENT_STEPS = 8
 _MARGIN = 0.1
 _CUT_MARGIN = 3500  # a private key fits
 _TABLE_BYTES = 24_000  # sent twice, as state and as options, within 96,000 bytes in all
-
-Redact = Callable[[str], str]
 
 OPERATIONS = {
     "CLICK": "Press a link, button, tab, checkbox or other control",
@@ -126,8 +124,7 @@ def describe(control: Control, mask: Masker) -> str:
     if control.name:
         line += f' "{mask(control.name)}"'
     if control.value:
-        held = mask(control.value[:4000])
-        line += f" holding {held}" if held in map(placeholder, range(16)) else " holding other text"
+        line += f" holding {mask.name_of(control.value[:4000])}"
     return f"{line} in: {mask(control.context)}" if control.context else line
 
 

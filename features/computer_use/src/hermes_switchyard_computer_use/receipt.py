@@ -13,8 +13,8 @@ from hermes_switchyard import Decision, Reply
 from . import guard
 from .journal import Action, Journal
 from .loop import Completion
-from .masking import Masker
-from .questions import Redact, page_excerpt
+from .masking import Masker, Redact
+from .questions import page_excerpt
 from .task import Task
 from .view import RunError, View
 

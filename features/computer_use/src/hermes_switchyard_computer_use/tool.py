@@ -37,7 +37,7 @@ def run(kit: Kit[Settings], call: ToolCall) -> Decision[Mapping[str, Any]]:
     if codes := unsupported(task):
         return receipt.refusal(codes)
     clock = Clock(call.args.get("deadline_seconds", _DEADLINE_SECONDS), _hermes.interrupted)
-    return _Run(kit, call, task, clock, Masker(task.values)).to_the_end()
+    return _Run(kit, call, task, clock, Masker(task.values, kit.redact)).to_the_end()
 
 
 @define

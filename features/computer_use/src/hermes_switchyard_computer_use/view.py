@@ -55,6 +55,8 @@ class View:
     can_go_back: bool = False
     may_change: bool = True
     """False when nothing could redraw it, so that waiting is pointless."""
+    working: bool = False
+    """A timer or request that the load or the last action started is still to finish."""
 
     @cached_property
     def signature(self) -> int:

@@ -170,7 +170,9 @@ function rowOf(found, repeated, memo) {
   }
   const url = element.localName === "a" ? destination(attribute(element, "href")) : action;
   const method = / delete$/i.test(submit) ? "delete" : "";
-  const hints = [pressHints(element), icon, method].filter(Boolean).join(" ");
+  // A button's label for screen readers must not hide what it shows, nor a symbol its tooltip.
+  const shown = role === "button" && found.content !== name && found.content.length < 40 ? found.content : "";
+  const hints = [pressHints(element), icon, method, shown, !worded && attribute(element, "title")].filter(Boolean).join(" ");
   const row = ["press", role, name, state, context, distance, url];
   return hints || form || prompt ? [...row, hints, form, "", prompt] : row;
 }

@@ -123,6 +123,7 @@ class Driver:
             ],
             can_go_back=self._first_urls.setdefault(page, url) != url or len(self.tabs.open) > 1,
             may_change=table["mayChange"],
+            working=bool(self.tabs.slow) or any(part["working"] for part in tables.values()),
         )
 
 

@@ -7,12 +7,14 @@ const stringify = JSON.stringify;
 const now = performance.now.bind(performance);
 
 const DEBOUNCE_MS = 600; // a longer timer is not a reaction to the input
+const SLOW_MS = 4000; // but up to this it is worth waiting for, when there is nothing else to do
 const SETTLE_MS = 1000;
 const PARSE_MS = 10000;
 const PRESS_EVENTS = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
 
 const listening = new WeakSet(); // elements that react to a press without saying so in their markup
 const timers = new Set(); // set in reaction to our input, and still to fire
+const slowTimers = new Set(); // the same up to SLOW_MS, and those set while loading
 let restless = new WeakSet(); // nodes that change on their own, such as clocks and carousels
 let phase = "reacting"; // then "idle"; "acting" from our input until the next frame
 let changes = 0;
@@ -20,6 +22,10 @@ let onChange = null;
 let leaving = false;
 let openedTab = false;
 
+// A sandbox that forbids scripts still runs ours, but fires none of its timers.
+const scriptless = matchMedia("(scripting: none)").matches;
+
+const forget = (id) => (timers.delete(id), slowTimers.delete(id));
 const intercept = (owner, name, apply) => (owner[name] = new Proxy(owner[name], { apply }));
 
 intercept(EventTarget.prototype, "addEventListener", (add, target, args) => {
@@ -28,10 +34,10 @@ intercept(EventTarget.prototype, "addEventListener", (add, target, args) => {
 });
 intercept(window, "setTimeout", (_, __, [callback, delay, ...rest]) => {
   const id = later(callback, delay, ...rest);
-  if (phase === "acting" && !(delay > DEBOUNCE_MS)) {
-    timers.add(id);
-    later(() => timers.delete(id), delay);
-  }
+  if (phase === "idle" || delay > SLOW_MS) return id;
+  slowTimers.add(id);
+  if (phase === "acting" && !(delay > DEBOUNCE_MS)) timers.add(id);
+  later(() => forget(id), delay);
   return id;
 });
 intercept(window, "setInterval", (repeat, _, args) => {
@@ -40,7 +46,7 @@ intercept(window, "setInterval", (repeat, _, args) => {
   return id;
 });
 for (const clear of ["clearTimeout", "clearInterval"]) {
-  intercept(window, clear, (_, __, [id]) => void (timers.delete(id), cancel(id)));
+  intercept(window, clear, (_, __, [id]) => void (forget(id), cancel(id)));
 }
 intercept(window, "open", (_, __, args) => {
   openedTab ||= isNewTab(args[1] || "_blank");
@@ -71,7 +77,7 @@ const observe = (root) =>
 observe(document);
 
 // A frame that is off screen gets no animation frames.
-const frame = () => new Promise((resolve) => (nextFrame(resolve), later(resolve, 50)));
+const frame = () => scriptless || new Promise((resolve) => (nextFrame(resolve), later(resolve, 50)));
 
 const animating = () =>
   document.getAnimations().some((animation) => {
@@ -82,11 +88,13 @@ const animating = () =>
 
 function beginAction() {
   phase = "acting";
+  slowTimers.clear();
   leaving = openedTab = false;
 }
 
 /** Resolves after one whole frame with no change, timer, animation or navigation pending. */
 async function settle() {
+  if (scriptless) return "quiet";
   const parsed = now() + PARSE_MS;
   while (document.readyState === "loading" && now() < parsed) await frame();
   const limit = now() + SETTLE_MS;
@@ -109,4 +117,4 @@ async function settle() {
 }
 
 /** Resolves at the next change. The limit lets the caller notice changes in other frames. */
-const nextChange = () => new Promise((resolve) => ((onChange = resolve), later(resolve, 250)));
+const nextChange = () => scriptless || new Promise((resolve) => ((onChange = resolve), later(resolve, 250)));

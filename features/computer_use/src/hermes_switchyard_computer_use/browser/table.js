@@ -106,6 +106,10 @@ function addControl(found, control, visible, clip) {
     control.target = element.labels[0]; // a styled box, drawn by its label
     box = control.target.getBoundingClientRect();
   } else if (!visible) return;
+  else if (!box.height && element.firstElementChild) {
+    control.target = element.firstElementChild; // a link around floated or positioned content has no box of its own
+    box = control.target.getBoundingClientRect();
+  }
   if (box.width < 2 || box.height < 2 || box.right + scrollX < 0) return;
   const [top, bottom] = [Math.max(0, clip?.top ?? 0), Math.min(innerHeight, clip?.bottom ?? Infinity)];
   const middle = box.top + Math.min(box.height, innerHeight) / 2;
@@ -152,6 +156,7 @@ function look() {
     textStart: [...join(pieces.slice(0, Math.max(firstInView, 0))).trimStart()].length,
     rows,
     mayChange: Boolean(listed.length || document.querySelector("script, iframe, frame, meta[http-equiv], [onload]")),
+    working: slowTimers.size > 0,
     tooLarge: elements > MAX_ELEMENTS,
   });
 }

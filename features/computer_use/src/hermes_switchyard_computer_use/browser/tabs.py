@@ -25,6 +25,8 @@ class Tabs:
         self._failed: Request | None = None
         self._event = asyncio.Event()
         self.crashed = False
+        self.slow: set[Request] = set()
+        """Requests since the last action that have outlasted the wait for them."""
         self.notices: list[str] = []
         """The text of the page's own alerts since the last action."""
         self.follows = False
@@ -50,6 +52,7 @@ class Tabs:
 
     def begin_action(self) -> None:
         self._in_flight.clear()
+        self.slow.clear()
         self.notices.clear()
         self.follows = True
 
@@ -68,7 +71,8 @@ class Tabs:
             async with asyncio.timeout(_FETCH_SECONDS):
                 while self._in_flight:
                     await self._next_event()
-        self._in_flight = set(filter(self._is_navigation, self._in_flight))
+        self.slow |= {request for request in self._in_flight if not self._is_navigation(request)}
+        self._in_flight -= self.slow
         return await self._recover() or waited
 
     async def _recover(self) -> bool:
@@ -105,6 +109,7 @@ class Tabs:
 
     def _ended(self, request: Request) -> None:
         self._in_flight.discard(request)
+        self.slow.discard(request)
         # A download, an empty reply and a superseded navigation are all "aborted", and leave the page as it was.
         if request.failure and "ERR_ABORTED" not in request.failure and self._is_navigation(request):
             self._failed = request
