@@ -14,7 +14,7 @@ from hermes_switchyard import MAX_OPTIONS
 from . import lexicon
 from .index import BODY, CUES, DESCRIPTION, EXAMPLES, FIELDS, NAME, TAGS, Floats, Index, Positions
 from .request import Request
-from .vectors import Vectors
+from .vectors import Vectors, likeness
 
 CANDIDATES = 12
 
@@ -60,8 +60,7 @@ def gather(
     asked = _weigh([*own, *request.glossed], [1] * len(own) + [gloss_weight] * len(request.glossed), index)
     pasted = _weigh(request.pasted, [1] * len(request.pasted), index)
     lexical = asked.scores + _PASTED_WEIGHT * pasted.scores
-    # einsum, since a matrix product this large would wake BLAS's threads.
-    similarities = np.einsum("ij,j->i", meaning[0].wholes, meaning[1]) if meaning else np.zeros(len(index))
+    similarities = likeness(meaning[0].wholes, meaning[1]) if meaning else np.zeros(len(index))
     blend = np.where(allowed, _LEXICAL_WEIGHT * lexical + similarities, -np.inf)
     shortlist = np.argsort(-blend, kind="stable")[: min(MAX_OPTIONS, allowed.sum())]
     positions = shortlist[:CANDIDATES]
@@ -71,7 +70,7 @@ def gather(
         columns += [scores[positions], scores[positions] / (scores[allowed].max() + 0.2)]
     if meaning:
         vectors, vector = meaning
-        for nearness in (similarities[positions], vectors.summaries[positions] @ vector):
+        for nearness in (similarities[positions], likeness(vectors.summaries[positions], vector)):
             columns += [nearness, nearness - nearness.max()]
         columns.append(vectors.typical[positions] - vectors.typical.mean())
     about = _about(request, asked, int(allowed.sum()))

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from hermes_switchyard.ranking import STOP_WORDS
 
@@ -20,16 +21,19 @@ _BATCH_SKILLS = 32
 _PASSAGES = 4
 _PASSAGE_CHARS = 250
 _SUMMARY_CHARS = 500
+_STEPS_PER_UNIT = 400  # no component of a sentence vector comes near 127 steps
 
 Texts = Sequence[Sequence[str]]
+Rounded = NDArray[np.int8]
+"""Unit vectors in a quarter of the memory."""
 
 
 @frozen(eq=False, slots=False)
 class Vectors:
     embedder: str
-    summaries: Floats
+    summaries: Rounded
     """By skill: its name, description and tags."""
-    wholes: Floats
+    wholes: Rounded
     """By skill: the mean of all its texts."""
 
     @classmethod
@@ -37,15 +41,18 @@ class Vectors:
         """`texts` has each skill's `texts_of`, for at least one skill."""
         means = _means(iter(texts), embed)
         first = next(means)
-        # Only a few summaries are read on a turn, so they can be in the smaller, slower type.
-        row = np.dtype([("summary", np.float16, first[0].shape), ("whole", np.float32, first[1].shape)], align=True)
-        both = np.fromiter(chain([first], means), row)  # grown in place: a list would double it
-        return cls(embedder, both["summary"], both["whole"])
+        both = np.fromiter(chain([first], means), (np.int8, first.shape))  # grown in place: a list would double it
+        return cls(embedder, both[:, 0], both[:, 1])
 
     @cached_property
     def typical(self) -> Floats:
         """By skill: its likeness to the catalog as a whole. Skills high in it are near to every request."""
-        return np.asarray(self.wholes @ self.wholes.mean(0))
+        return likeness(self.wholes, self.wholes.mean(0, np.float32) / _STEPS_PER_UNIT)
+
+
+def likeness(rows: Rounded, vector: Floats) -> Floats:
+    # einsum, since a matrix product would copy the rows and wake BLAS's threads.
+    return np.asarray(np.einsum("ij,j->i", rows, vector) / _STEPS_PER_UNIT)
 
 
 def texts_of(skill: Skill, examples: Callable[[Skill], lexicon.Examples] = lexicon.examples) -> Texts:
@@ -65,12 +72,13 @@ def _restated(description: str) -> list[str]:
     return [f"Can you help me with this? {description}", keywords] if keywords else []
 
 
-def _means(texts: Iterator[Texts], embed: Callable[[Sequence[str]], Floats]) -> Iterator[tuple[Floats, Floats]]:
+def _means(texts: Iterator[Texts], embed: Callable[[Sequence[str]], Floats]) -> Iterator[Rounded]:
     while batch := list(islice(texts, _BATCH_SKILLS)):
         rows = iter(embed([text for groups in batch for group in groups for text in group]))
         for groups in batch:
             means = [_unit(np.sum(list(islice(rows, len(group))), 0)) for group in groups if group]
-            yield means[0], _unit(np.sum(means, 0))
+            both = np.array([means[0], _unit(np.sum(means, 0))])
+            yield np.rint(both * _STEPS_PER_UNIT).clip(-127, 127).astype(np.int8)
 
 
 def _unit(vector: Floats) -> Floats:
