@@ -124,9 +124,7 @@ def test_rollups_agree_with_adding_up_every_receipt(tmp_path_factory, drawn, win
         store.append(folder, [rows.to_row(r) for r in batch])
     inside = [r for r in receipts if r.at >= now - window]
     assert queries.summarize(folder, since=now - window) == Summary(tally_by_kind(inside))
-    assert sum(day.count for day in queries.summarize_days(folder, since=now - window).values()) == len(
-        inside
-    )
+    assert sum(day.count for day in queries.summarize_days(folder, since=now - window).values()) == len(inside)
     assert queries.count_sessions(folder, since=now - window) == len({r.session_id for r in inside})
 
 

@@ -155,3 +155,8 @@ def test_nesting_past_the_limit_is_refused(redactor):
         value = [value]
     with pytest.raises(JevError, match="request_too_deep"):
         redactor.value(value)
+
+
+def test_one_secret_does_not_hide_the_next(redactor):
+    pairs = ((second, redactor.text(f"{first.text} {second.text}")) for first in SECRETS for second in SECRETS)
+    assert [text for second, text in pairs if second.shows_in(text)] == []

@@ -63,12 +63,12 @@ def test_nothing_breaks_leaks_or_grows(switchyard, jev, furnish, faults, tmp_pat
 
     assert attached == {True, False}
     assert sizes[1] < sizes[0] * 1.1
-    assert workers < 20 * THREADS
+    assert workers < 16 * THREADS  # 32 requests in flight for each profile, their callers, and the hooks' threads
     kept = [each for each in gc.get_objects() if type(each) in (Turn, Conversation)]
     assert len(kept) <= 2 * 2 * (MAX_CONVERSATIONS + MAX_OPEN_TURNS)
     for side, (host, server) in enumerate(zip(hosts, (jev, other_jev), strict=True)):
         folder = host.profile.folder
-        assert summarize(folder).turns == TURNS // 2
+        assert summarize(folder).turns.count == TURNS // 2
         assert faults(host) == []
         assert not any(f"side-{1 - side}".encode() in request for request in server.raw_requests)
         requests = latest(folder, last=TURNS, feature="kernel", event="request")

@@ -55,7 +55,6 @@ _RULES = (
     ("hooks.slack.com|/api/webhooks/", r"(?:hooks\.slack\.com/\w+|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
     ("sig=|signature=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[^\s&\"']{16,})"),
     ("bearer |basic ", r"\b(?:[Bb]earer|Basic) +(?=[\w.~+/-]{0,60}[\d=])(?P<secret>[\w.~+/=-]{12,})"),
-    ("cookie:", r"(?i)\bcookie: *(?P<secret>[^\s=\"']{1,100}=[^\n\"']+)"),
     (
         "pass|pw|secret|token|credential|key",
         rf"(?i)(?P<name>{_NAME})(?<!cookie)(?<!authorization){_ASSIGNED}{_REFERENCE}(?!(?-i:(?P=name))(?![^\n,)]))"
@@ -74,6 +73,8 @@ _RULES = (
     ),
     ("password|identified by", rf"(?i)\b(?:with password|identified by) {_REFERENCE}(?P<secret>{_QUOTED})"),
     ("</", rf"(?i){_NAME}>{_REFERENCE}(?P<secret>[^\s<]{{4,200}})</"),
+    # This takes the rest of the line, so it follows the rules that need the names there.
+    ("cookie:", r"(?i)\bcookie: *(?P<secret>[^\s=\"']{1,100}=[^\n\"']+)"),
     ("redis-cli", r"\bredis-cli\b[^\n|;&]{0,200}? -a (?![\"']?\$)(?P<secret>\S+)"),
     ("curl", r"\bcurl\b[^\n]{0,400}? (?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:(?!\$)(?P<secret>[^\s\"']+)"),
     ("mysql|mariadb", r"\b(?:mysql|mariadb)\w{0,9} (?:[^\n|;&]{0,200}? )?-p(?![$\s])(?P<secret>\S+)"),

@@ -187,6 +187,8 @@ class WayOut:
         client = self._in_time(lambda: self._client(endpoint), deadline)  # the first loads libraries and certificates
         if deadline.expired:
             raise JevError("deadline_exceeded")
+        if client.is_busy:
+            raise JevError("too_many_requests")
         if not client.breaker.admits():
             raise JevError("breaker_open")
         return client

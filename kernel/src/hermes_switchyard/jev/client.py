@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+from concurrent.futures import Future
 from typing import Any
 
 import httpx
@@ -18,7 +19,8 @@ _MAX_REPLY_BYTES = 16 * 2**20
 # A request that nobody waits for any more runs on for a while: dropping it would drop the warm connection,
 # and the next one would be late too.
 _GRACE_SECONDS = 2.0
-_POOL = httpx.Limits(max_connections=32, max_keepalive_connections=8, keepalive_expiry=300)
+_MAX_IN_FLIGHT = 32
+_POOL = httpx.Limits(max_connections=None, max_keepalive_connections=8, keepalive_expiry=300)
 _STALE_SOCKET = (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError)
 _STATUS_REASONS = {401: "authentication_failed", 402: "out_of_credit", 429: "rate_limited", 529: "overloaded"}
 _BODY_REASONS = {
@@ -34,12 +36,18 @@ class Client:
         self.key = key
         self.breaker = Breaker()
         self._endpoint = endpoint
+        self._in_flight: set[Future[Any]] = set()
         self._http = httpx.Client(
             headers={"User-Agent": f"hermes-switchyard/{__version__}", "Content-Type": "application/json"},
             limits=_POOL,
             follow_redirects=False,
             trust_env=not endpoint.is_loopback,  # a proxy must not see what was meant for this machine
         )
+
+    @property
+    def is_busy(self) -> bool:
+        """Each request holds a thread, so a service that hangs must not be given ever more of them."""
+        return len(self._in_flight) >= _MAX_IN_FLIGHT
 
     def connect(self) -> None:
         """Pay for the TLS handshake, 200 to 500 ms, before a turn has to. Sends no key and no text."""
@@ -48,8 +56,11 @@ class Client:
 
     def post(self, payload: bytes, deadline: Deadline) -> tuple[dict[str, Any], str | None]:
         """The reply's JSON and request id. httpx times each operation, so the deadline is kept from outside."""
+        request = in_background(lambda: self._post(payload, deadline))
+        self._in_flight.add(request)
+        request.add_done_callback(self._in_flight.discard)
         try:
-            return in_background(lambda: self._post(payload, deadline)).result(deadline.remaining)
+            return request.result(deadline.remaining)
         except (TimeoutError, httpx.TimeoutException):
             raise JevError("deadline_exceeded") from None
         except httpx.ConnectError:

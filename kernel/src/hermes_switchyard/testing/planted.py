@@ -47,7 +47,7 @@ _FORMATS = (
     ("deploy --api-key {} --now", 32, _HEX),
     ("my password is {}7", 12, _ALPHANUMERIC),
 )
-_FRAGMENT = 7
+_FRAGMENT = 10  # shorter runs of hex turn up by chance among ids and timings
 
 
 class Planted(NamedTuple):
