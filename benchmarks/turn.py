@@ -31,6 +31,7 @@ def turn(number, row):
     ids = dict(session_id=f"s{number}", task_id="t", turn_id=f"t{number}", model="mock-1", platform="")
     earlier = [{"role": "user", "content": row["previous"]}, {"role": "assistant", "content": "Shall I?"}]
     messages = [*(earlier if row["previous"] else []), {"role": "user", "content": row["text"]}]
+    time.sleep(0.06)  # a model takes far longer to answer; background work gets done meanwhile
     started = time.perf_counter()
     invoke_hook("pre_llm_call", user_message=row["text"], conversation_history=messages, is_first_turn=True, **ids)
     request = {"model": "mock-1", "messages": messages, "reasoning_effort": "high"}

@@ -31,6 +31,7 @@ from .events import (
     VerificationPassed,
 )
 from .hookspecs import hookimpl
+from .host.hermes import find as find_in_hermes
 from .jev.providers import Endpoint
 from .jev.questions import (
     MAX_OPTIONS,
@@ -121,6 +122,7 @@ __all__ = [
     "Turn",
     "UsageError",
     "VerificationPassed",
+    "find_in_hermes",
     "hookimpl",
     "only_if",
     "setting",

@@ -68,14 +68,14 @@ class Weights:
         return cls(**{**stored, **widened})
 
     def word_likeness(self, text: str) -> Floats:
-        likeness = np.zeros(len(self.vectors), np.float32)
         traits = traits_of(text)
-        places = np.searchsorted(self.traits, np.fromiter(traits, np.uint32)).tolist()
-        for place, (trait, value) in zip(places, traits.items(), strict=True):
-            if place < len(self.traits) and self.traits[place] == trait:
-                span = slice(self.starts[place], self.starts[place + 1])
-                likeness[self.examples[span]] += value * self.values[span]
-        return likeness
+        wanted, values = np.fromiter(traits, np.uint32), np.fromiter(traits.values(), np.float32)
+        places = np.searchsorted(self.traits, wanted).clip(max=len(self.traits) - 1)
+        starts = self.starts[places].astype(np.intp)
+        lengths = (self.starts[places + 1] - starts) * (self.traits[places] == wanted)
+        postings = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+        shares = self.values.take(postings) * np.repeat(values, lengths)
+        return np.bincount(self.examples.take(postings), shares, len(self.vectors)).astype(np.float32)
 
 
 @frozen

@@ -7,7 +7,7 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
 from math import hypot
@@ -41,10 +41,11 @@ def words_of(text: str) -> list[str]:
     return words
 
 
-def families_of(word: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def families_of(word: str) -> frozenset[str]:
     cues = _cues()
     spellings = [word, *(word[:end] + "*" for end in range(2, len(word) + 1))]
-    return {family for spelling in spellings for family in cues.get(spelling, ())}
+    return frozenset(family for spelling in spellings for family in cues.get(spelling, ()))
 
 
 def families_in(text: str) -> set[str]:

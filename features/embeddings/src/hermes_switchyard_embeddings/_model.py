@@ -28,7 +28,8 @@ class Model:
         self._tokenizer = tokenizer.compile()
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # on short texts a pool gains little, and spins while Hermes works
+        options.intra_op_num_threads = min(2, os.cpu_count() or 1)  # more gain little on texts this short
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or they spin while Hermes works
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(str(files.weights), options, ["CPUExecutionProvider"])
         self._inputs = [declared.name for declared in self._session.get_inputs()]

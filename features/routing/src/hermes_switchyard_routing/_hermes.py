@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import importlib
 import re
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from traceback import walk_stack
 from typing import Any, NamedTuple
+
+from hermes_switchyard import find_in_hermes
 
 Render = Callable[[str, Path, str, dict[str, Any]], str]
 """Takes a body, its folder, the session's id and the `skills` settings."""
@@ -30,17 +31,17 @@ class Agent(NamedTuple):
 
 
 def skill_roots(home: Path) -> list[str]:
-    roots = _find("agent.skill_utils", "get_all_skills_dirs")
+    roots = find_in_hermes("agent.skill_utils", "get_all_skills_dirs")
     return [str(root) for root in (roots() if roots else [home / "skills"])]
 
 
 def disabled_skills(platform: str) -> frozenset[str]:
-    disabled = _find("agent.skill_utils", "get_disabled_skill_names")
+    disabled = find_in_hermes("agent.skill_utils", "get_disabled_skill_names")
     return frozenset(disabled(platform or None) if disabled else ())
 
 
 def runs_here(conditions: Mapping[str, Any]) -> bool:
-    checks = (_find("agent.skill_utils", f"skill_matches_{what}") for what in ("platform", "environment"))
+    checks = (find_in_hermes("agent.skill_utils", f"skill_matches_{what}") for what in ("platform", "environment"))
     return all(check(conditions) for check in checks if check)
 
 
@@ -55,21 +56,21 @@ def running_agent(session_id: str) -> Agent:
     preloaded = frozenset(_PRELOADED.findall(getattr(agent, "ephemeral_system_prompt", None) or ""))
     built_last = getattr(sys.modules.get("model_tools"), "_last_resolved_tool_names", None) or None
     names = getattr(agent, "valid_tool_names", built_last)
-    if names is None or not (toolset_of := _find("model_tools", "get_toolset_for_tool")):
+    if names is None or not (toolset_of := find_in_hermes("model_tools", "get_toolset_for_tool")):
         return Agent(None, preloaded)
     return Agent(Tools(frozenset(names), frozenset(filter(None, map(toolset_of, names)))), preloaded)
 
 
 def renderer() -> Render | None:
     """The step of Hermes's loader that fills in a skill's template variables."""
-    render: Render | None = _find("agent.skill_preprocessing", "preprocess_skill_content")
+    render: Render | None = find_in_hermes("agent.skill_preprocessing", "preprocess_skill_content")
     return render
 
 
 def would_ask_for_secrets(front_matter: Mapping[str, Any]) -> bool:
     """`skill_view` prompts for a skill's missing keys, which is no way to answer a message that never named it."""
     names = ("_get_required_environment_variables", "_is_env_var_persisted")
-    required, is_set = (_find("tools.skills_tool", name) for name in names)
+    required, is_set = (find_in_hermes("tools.skills_tool", name) for name in names)
     if not (required and is_set):
         return "required_environment_variables" in front_matter
     return any(not entry.get("optional") and not is_set(entry["name"]) for entry in required(dict(front_matter)))
@@ -77,19 +78,12 @@ def would_ask_for_secrets(front_matter: Mapping[str, Any]) -> bool:
 
 def count_use(name: str) -> None:
     """As `skill_view` does. Hermes archives skills that go unused."""
+    time.sleep(0.05)  # by then the request is out, and rewriting Hermes's usage file does not hold the turn up
     for counter in ("bump_view", "bump_use"):
-        if bump := _find("tools.skill_usage", counter):
+        if bump := find_in_hermes("tools.skill_usage", counter):
             bump(name)
 
 
 def scanner() -> Callable[[Path], Sequence[Any]] | None:
-    scan: Callable[[Path], Sequence[Any]] | None = _find("tools.skills_guard", "scan_file")
+    scan: Callable[[Path], Sequence[Any]] | None = find_in_hermes("tools.skills_guard", "scan_file")
     return scan
-
-
-@cache
-def _find(module: str, name: str) -> Any:
-    try:
-        return getattr(importlib.import_module(module), name, None)
-    except Exception:
-        return None
