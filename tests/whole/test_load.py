@@ -21,24 +21,32 @@ MESSAGES = [
     "In notes.md, find the retry limit",
     "tidy up the wording a bit",
 ]
-FAULTS = ["hang", None, "drip", None, "reset", None, 429, None, "nonsense", None]
+FAULTS = ["hang", None, "drip", None, *["reset"] * 4, None, 429, None, "nonsense", None]  # one reset is retried
+
+
+class UnreliableJev(FakeJev):
+    def __init__(self):
+        super().__init__()
+        self._faults = itertools.cycle(FAULTS)
+
+    def serve(self, exchange):
+        self.fault = next(self._faults)
+        super().serve(exchange)
 
 
 @pytest.mark.timeout(600)
-def test_nothing_breaks_leaks_or_grows(switchyard, jev, furnish, faults, tmp_path, monkeypatch):
+def test_nothing_breaks_leaks_or_grows(switchyard, furnish, faults, tmp_path, monkeypatch):
     monkeypatch.setattr(breaker, "_PAUSE_SECONDS", 0.05)  # or it would spare us nearly every fault
-    with FakeJev() as other_jev:
+    with UnreliableJev() as jev, UnreliableJev() as other_jev:
         first = switchyard(None)
         hosts = [furnish(first, jev), furnish(first.other_profile(tmp_path), other_jev)]
         for side, host in enumerate(hosts):
             (host.files / "notes.md").write_text(f"## Retries\n\nThe retry limit is 7 for side-{side}.\n")
             host.prepare()
-        misbehaviour, attached = itertools.cycle(FAULTS), set()
+        attached = set()
 
         def run(number):
             side, message = number % 2, MESSAGES[number // 2 % len(MESSAGES)]
-            if number % 50 == 0:
-                jev.fault = other_jev.fault = next(misbehaviour)
             session = f"side-{side}-{number}"
             turn = hosts[side].turn(f"{message} (side-{side})", session=session)
             turn.request()
@@ -55,8 +63,9 @@ def test_nothing_breaks_leaks_or_grows(switchyard, jev, furnish, faults, tmp_pat
         with ThreadPoolExecutor(THREADS) as pool:
             for half in (range(TURNS // 2), range(TURNS // 2, TURNS)):
                 list(pool.map(run, half))
-                for host in hosts:
+                for host, server in zip(hosts, (jev, other_jev), strict=True):
                     host.profile.writer.flush(60)
+                    server.requests.clear()  # the stand-in's own memory is not ours
                 gc.collect()
                 sizes.append(len(gc.get_objects()))
             workers = sum(thread.name == "switchyard-worker" for thread in threading.enumerate())

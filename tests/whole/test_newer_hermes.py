@@ -2,12 +2,13 @@
 
 import contextvars
 import json
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hermes_switchyard.host import hermes, tool_calls
+from hermes_switchyard.host import tool_calls
 from hermes_switchyard.testing import Host
 
 DESTROY = {"command": "terraform destroy -auto-approve"}
@@ -53,12 +54,25 @@ def test_a_fault_in_the_kernel_does_not_block_a_harmless_tool(newer, monkeypatch
     caplog.clear()
 
 
-def test_moved_modules_mean_staying_local_and_still_asking(newer, jev, furnish, monkeypatch):
+def forget_what_hermes_has():
+    adapters = [module for name, module in list(sys.modules.items()) if re.match(r"hermes_switchyard.*hermes$", name)]
+    for member in (member for adapter in adapters for member in vars(adapter).values()):
+        getattr(member, "cache_clear", bool)()
+
+
+@pytest.fixture
+def moved_modules(newer):
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("agent.redact", "agent.secret_scope", "tools.approval", "tools.skills_guard"):
+            patch.setitem(sys.modules, module, None)
+        forget_what_hermes_has()
+        yield
+    forget_what_hermes_has()
+
+
+@pytest.mark.usefixtures("moved_modules")
+def test_moved_modules_mean_staying_local_and_still_asking(newer, jev, furnish):
     furnish(newer, jev)
-    for module in ("agent.redact", "agent.secret_scope", "tools.approval", "tools.skills_guard"):
-        monkeypatch.setitem(sys.modules, module, None)
-    monkeypatch.setattr(hermes, "find", hermes.find.__wrapped__)
-    monkeypatch.setattr(hermes, "scrubber", hermes.scrubber.__wrapped__)
 
     turn = newer.turn("something about a pdf, maybe the scans", platform="telegram")
 

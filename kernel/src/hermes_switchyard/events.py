@@ -51,6 +51,8 @@ class Turn(_Scope):
     """False for a message with images, from which Hermes drops injected context."""
     host_policy: object = None
     """The host's `turn_egress_policy`, if it sent one."""
+    agent: Any = field(default=None, repr=False)
+    """Hermes's `AIAgent`, until the turn ends, if it can be found. Only a feature's `_hermes.py` should look at it."""
     lines: dict[str, str] = field(factory=dict, init=False, repr=False)
     """What the kernel will show under the reply, by feature."""
 

@@ -42,8 +42,9 @@ def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:
     attended = _hermes.can_be_answered(call.turn)
     if waiver := _hermes.waiver(rule_key(call), call.turn, attended=attended):
         return Decision("waived", waiver, detail={"finding": verdict.deciding.reason})
-    drastic = verdict.first("destroys", "machine", "script", "unknown", "listed", "unparsed", "too_large") is not None
-    native = _hermes.native_handling(call, kit.host_config, drastic=drastic)
+    drastic = verdict.first("destroys", "machine", "script", "unknown", "listed", "unparsed") is not None
+    # Hermes's detectors take seconds over a huge command. They still have their say after the user has had theirs.
+    native = "runs" if verdict.first("too_large") else _hermes.native_handling(call, kit.host_config, drastic=drastic)
     if native == "blocks" or (native == "asks" and attended):
         return Decision("deferred", f"hermes_{native}", detail={"finding": verdict.deciding.reason})
     escalate = partial(_escalate, kit, call, attended=attended, reviewed=native == "reviews")

@@ -7,10 +7,9 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from traceback import walk_stack
 from typing import Any, NamedTuple
 
-from hermes_switchyard import find_in_hermes
+from hermes_switchyard import Turn, find_in_hermes
 
 Render = Callable[[str, Path, str, dict[str, Any]], str]
 """Takes a body, its folder, the session's id and the `skills` settings."""
@@ -45,14 +44,9 @@ def runs_here(conditions: Mapping[str, Any]) -> bool:
     return all(check(conditions) for check in checks if check)
 
 
-def running_agent(session_id: str) -> Agent:
-    """Hooks are not told which agent is calling, and may be on another thread, so look for it on the stacks.
-
-    Hermes's own record of tool names is a last resort: it is of the agent built last, which in a gateway is anyone's.
-    """
-    frames = (frame for top in sys._current_frames().values() for frame, _ in walk_stack(top))
-    agents = (frame.f_locals.get("self") for frame in frames if frame.f_code.co_name == "run_conversation")
-    agent = next((agent for agent in agents if getattr(agent, "session_id", None) == session_id), None)
+def running_agent(turn: Turn) -> Agent:
+    """Hermes's own record of tool names is a last resort: it is of the agent built last, in a gateway anyone's."""
+    agent = turn.agent
     preloaded = frozenset(_PRELOADED.findall(getattr(agent, "ephemeral_system_prompt", None) or ""))
     built_last = getattr(sys.modules.get("model_tools"), "_last_resolved_tool_names", None) or None
     names = getattr(agent, "valid_tool_names", built_last)

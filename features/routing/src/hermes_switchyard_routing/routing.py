@@ -137,4 +137,4 @@ class _Routing:
 
     @cached_property
     def _agent(self) -> _hermes.Agent:
-        return _hermes.running_agent(self.turn.conversation.id)
+        return _hermes.running_agent(self.turn)

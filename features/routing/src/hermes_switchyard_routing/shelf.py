@@ -69,7 +69,7 @@ class Shelves:
         here = Surroundings()
         if not library.trial_root:
             disabled = _hermes.disabled_skills(turn.platform if turn else "")
-            tools = _hermes.running_agent(turn.conversation.id).tools if turn else None
+            tools = _hermes.running_agent(turn).tools if turn else None
             here = Surroundings(disabled, tools, frozenset(self._kit.settings.candidates))
         index, gated = self._gated
         if index is not router.index or len(gated) > 16:

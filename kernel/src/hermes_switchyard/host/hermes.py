@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 # Surfaces with a person on them, besides the interactive CLI and the platforms that plugins add.
@@ -112,6 +113,14 @@ def is_housekeeping() -> bool:
     """
     in_review = getattr(sys.modules.get("tools.skill_provenance"), "is_background_review", bool)
     return in_review() or threading.current_thread().name == "bg-review"
+
+
+def calling_agent() -> Any:
+    """Hooks are not told. Newer Hermes keeps it in a context variable; 0.19 has it further up this thread's stack."""
+    if bound := getattr(sys.modules.get("agent.subagent_lifecycle"), "get_active_subagent_parent", None):
+        return bound()
+    frames = (frame for frame, _ in walk_stack(inspect.currentframe()) if frame.f_code.co_name == "run_conversation")
+    return next(filter(None, (frame.f_locals.get("self") for frame in frames)), None)
 
 
 def session_variable(name: str) -> str:

@@ -70,6 +70,7 @@ def _turn(profile: Profile, event: Event) -> Turn:
         attended=hermes.is_attended(profile.profiles.ctx, platform),
         accepts_context=isinstance(message, str) and not isinstance(sent, list),
         host_policy=event.get("turn_egress_policy"),
+        agent=hermes.calling_agent(),
     )
 
 
