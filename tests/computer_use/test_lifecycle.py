@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -17,12 +18,14 @@ BUTTON = """<button onclick="document.body.append('You won')">Go</button>"""
 
 def started(*, having):
     """Processes below this one whose command line holds `having`."""
-    family = [child.as_dict(["cmdline"]) | {"process": child} for child in psutil.Process().children(recursive=True)]
-    return [member["process"] for member in family if having in " ".join(member["cmdline"] or ())]
+    family = set(psutil.Process().children(recursive=True))
+    living = psutil.process_iter(["cmdline", "ppid"])  # this passes over one that ends meanwhile
+    return [process for process in living if process in family and having in " ".join(process.info["cmdline"] or ())]
 
 
 def browsers():
-    return [process for process in started(having="--remote-debugging-pipe") if "node" in process.parent().name()]
+    drivers = {process.pid for process in started(having="run-driver")}
+    return [process for process in started(having="--remote-debugging-pipe") if process.info["ppid"] in drivers]
 
 
 def wait_until(condition):
@@ -89,7 +92,8 @@ def test_a_crash_in_a_run_restarts_it_only_if_nothing_was_done(host, site, jev, 
         if len(jev.requests) == crash_at:
             renderers = started(having="--type=renderer")
             for renderer in renderers:
-                renderer.kill()
+                with suppress(psutil.NoSuchProcess):
+                    renderer.kill()
             psutil.wait_procs(renderers, 1)
         return "DONE" if len(state["recent_steps"]) == 2 else "CLICK More"
 
