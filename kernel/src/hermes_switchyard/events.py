@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -121,6 +122,11 @@ class ToolCall:
     @property
     def kind(self) -> outcomes.ToolKind:
         return outcomes.tool_kind(self.name)
+
+    @property
+    def digest(self) -> str:
+        """Of the arguments, so that a remembered approval can be bound to exactly this input."""
+        return hashlib.sha256(json.dumps(self.args, sort_keys=True, default=str).encode()).hexdigest()
 
 
 @frozen

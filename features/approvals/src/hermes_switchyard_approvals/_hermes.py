@@ -12,7 +12,7 @@ from types import FunctionType
 from typing import Any, Literal
 from urllib.request import getproxies_environment
 
-from hermes_switchyard import ToolCall, Turn
+from hermes_switchyard import ToolCall, Turn, find_in_hermes
 
 from .settings import PROVIDER, section
 
@@ -28,12 +28,8 @@ _lock = threading.Lock()
 
 @cache
 def _find(name: str, modules: tuple[str, ...] = _MODULES) -> Any:
-    for module in modules:
-        try:
-            return getattr(importlib.import_module(module), name)
-        except Exception:
-            continue
-    return None
+    found = (find_in_hermes(module, name) for module in modules)
+    return next((member for member in found if member is not None), None)
 
 
 def _call(name: str, *args: object) -> Any:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from functools import partial
 
 from attrs import evolve
@@ -31,8 +29,7 @@ def decide(kit: Kit[Settings], call: ToolCall) -> Gated | None:
 
 def rule_key(call: ToolCall) -> str:
     """What an answer of "always" is remembered under: this tool with exactly this input."""
-    digest = hashlib.sha256(json.dumps(call.args, sort_keys=True, default=str).encode()).hexdigest()
-    return f"switchyard:{call.name}:{digest[:32]}"
+    return f"switchyard:{call.name}:{call.digest[:32]}"
 
 
 def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import uuid
 from typing import Any
@@ -96,9 +95,8 @@ def _ask_in_place(profile: Profile, feature: str, call: ToolCall) -> AskUser:
     profile.record(feature, "before_tool", Decision("asked", "gate_unavailable"), call.turn)
     redactor = profile.way_out.redactor()
     shown = redactor.value({name: Excerpt(str(value), _SHOWN_CHARS) for name, value in call.args.items()})
-    digest = hashlib.sha256(json.dumps(call.args, sort_keys=True, default=str).encode()).hexdigest()
     message = f"Switchyard's {feature} gate is not working, so this was not checked: {call.name} {json.dumps(shown)}"
-    return AskUser(message, f"switchyard:unchecked:{call.name}:{digest}")
+    return AskUser(message, f"switchyard:unchecked:{call.name}:{call.digest}")
 
 
 def _call(profile: Profile, event: Event) -> ToolCall:
