@@ -18,9 +18,9 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from hermes_switchyard.labelled import read_rows
+from hermes_switchyard.console.datasets import read_rows
 from hermes_switchyard.testing import Host
-from hermes_switchyard_effort._costs import Stake
+from hermes_switchyard_effort.costs import Stake
 
 PREFIX = 14_000  # tokens of system prompt and tools
 SYSTEM = {"role": "system", "content": "word" * PREFIX}
@@ -159,11 +159,11 @@ def play_with_switchyard(mix: Sequence[Conversation], rules: Rules, *, cache_awa
         host.configure(["effort", "embeddings"])
         host.start()
         host.prepare()
-        for module in ("_prompt_cache", "_responses", "_routes"):
+        for module in ("prompt_cache", "responses", "routes"):
             clock = SimpleNamespace(time=lambda: provider.now)
             stack.enter_context(patch(f"hermes_switchyard_effort.{module}.time", clock))
         if not cache_aware:
-            stack.enter_context(patch("hermes_switchyard_effort._prompt_cache.PromptCache.stake", lambda *_: Stake()))
+            stack.enter_context(patch("hermes_switchyard_effort.prompt_cache.PromptCache.stake", lambda *_: Stake()))
         return play(mix, provider, host)
 
 

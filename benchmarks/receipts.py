@@ -17,8 +17,8 @@ from itertools import islice
 from pathlib import Path
 
 from hermes_switchyard import cli
+from hermes_switchyard.contract.receipt import KERNEL, Receipt
 from hermes_switchyard.receipts import database, rows, store
-from hermes_switchyard.receipts.receipt import KERNEL, Receipt
 from hermes_switchyard.receipts.writer import Writer
 
 COMMANDS = (

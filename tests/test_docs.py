@@ -7,8 +7,8 @@ from pathlib import Path
 import attrs
 import pytest
 
-from hermes_switchyard.features import Configuration
-from hermes_switchyard.settings import KernelSettings, accepted
+from hermes_switchyard.contract.settings import KernelSettings, accepted
+from hermes_switchyard.runtime.features import Configuration
 
 ROOT = Path(__file__).parents[1]
 SETTINGS_PAGE = ROOT / "docs/configuration.md"

@@ -5,9 +5,10 @@ from unittest import mock
 
 import pytest
 
-from hermes_switchyard import cli, profile
-from hermes_switchyard.receipts.receipt import Receipt
+from hermes_switchyard import cli
+from hermes_switchyard.contract.receipt import Receipt
 from hermes_switchyard.receipts.writer import Writer
+from hermes_switchyard.runtime import profiles
 
 
 class Output(SimpleNamespace):
@@ -21,9 +22,9 @@ def start(switchyard, monkeypatch):
     """A home whose only features are `modules`, which the command line finds too."""
 
     def start(settings=None, modules=None, **options):
-        monkeypatch.setattr("hermes_switchyard.features.entry_points", lambda group: {})
+        monkeypatch.setattr("hermes_switchyard.runtime.features.entry_points", lambda group: {})
         host = switchyard(None, settings, modules=modules, **options)
-        monkeypatch.setattr(profile, "Profiles", lambda: type(host.profiles)(None, modules))
+        monkeypatch.setattr(profiles, "Profiles", lambda: type(host.profiles)(None, modules))
         return host
 
     with mock.patch.dict(os.environ):  # commands load the profile's keys into it

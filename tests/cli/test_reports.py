@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from hermes_switchyard import Decision, Figure, hookimpl
-from hermes_switchyard.host import terminal
+from hermes_switchyard.hermes import terminal
 from hermes_switchyard.receipts.database import DAY, FILENAME
 
 USAGE = {

@@ -11,7 +11,8 @@ import yaml
 from attrs import frozen
 
 from hermes_switchyard import Check, Decision, Feature, OptIn, Tool, hookimpl, setting
-from hermes_switchyard.settings import SETTINGS_PATH, dig
+from hermes_switchyard.contract.settings import SETTINGS_PATH
+from hermes_switchyard.storage import dig
 
 CONFIG = """\
 # my own notes
@@ -195,7 +196,7 @@ def test_features_add_checks_and_one_that_raises_is_named(start, run):
     ],
 )
 def test_ensure_toolsets_makes_hidden_tools_callable(start, run, hermes_config, reason, monkeypatch):
-    monkeypatch.setattr("hermes_switchyard.host.terminal.registered_toolset", lambda tool: "hermes_switchyard")
+    monkeypatch.setattr("hermes_switchyard.hermes.terminal.registered_toolset", lambda tool: "hermes_switchyard")
     host = start(modules=MODULES, config=hermes_config)
     status = run("status", "--json").json
     assert (status["status"], status["tool_exposure"]["find_it"]["reason"]) == ("tools_not_callable", reason)

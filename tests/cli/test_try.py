@@ -133,8 +133,9 @@ def test_features_share_a_group_and_cannot_replace_the_kernels_commands(start, r
 
 def test_offering_the_command_to_hermes_imports_nothing_heavy():
     code = (
-        "import argparse, sys; from hermes_switchyard import cli; parser = argparse.ArgumentParser()\n"
-        "cli.add_arguments(parser); print(parser.parse_args(['--help', 'try', '-x']).switchyard_words)\n"
+        "import argparse, sys; import hermes_switchyard.host; parser = argparse.ArgumentParser()\n"
+        "hermes_switchyard.cli.in_hermes._take_words(parser)\n"
+        "print(parser.parse_args(['--help', 'try', '-x']).switchyard_words)\n"
         "print({'rich', 'httpx', 'numpy', 'sqlite3'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['--help', 'try', '-x']\nset()\n"

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hermes_switchyard_decisions._model_route import exclusions
+from hermes_switchyard_decisions.model_route import exclusions
 
 
 def model(name, cost, **more):

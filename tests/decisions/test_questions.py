@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hermes_switchyard import MAX_REQUEST_BYTES, Noul, VerificationPassed, hookimpl
 from hermes_switchyard.testing.planted import planted_secrets
-from hermes_switchyard_decisions._asking import MAX_BATCH, batches
+from hermes_switchyard_decisions.asking import MAX_BATCH, batches
 
 NOUL = {"type": "noul", "instructions": "Is it?"}
 ASKED = {"state": "The build is green", "instructions": "Judge it"}

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 from hermes_state import SessionDB
 
-from hermes_switchyard_decisions._cards import Card, without_contacts
+from hermes_switchyard_decisions.cards import Card, without_contacts
 
 TOOL = "jev_session_search_rerank"
 CARDS = [

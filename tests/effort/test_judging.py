@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard_effort._heads import Head, shipped_weights
-from hermes_switchyard_effort._judge import judge
+from hermes_switchyard_effort.heads import Head, shipped_weights
+from hermes_switchyard_effort.judge import judge
 from hermes_switchyard_embeddings.local import LocalEmbedder
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard_effort._costs import Stake, cheapest
+from hermes_switchyard_effort.costs import Stake, cheapest
 
 HARD = "find the race condition"
 ROUTINE = "write a short email asking my manager for Friday off"
@@ -17,7 +17,7 @@ BODY = {"messages": [{"role": "system", "content": "word" * 14_000}], "reasoning
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(ahead=0, time=lambda: time.time() + clock.ahead)
-    for module in ("_prompt_cache", "_responses", "_routes"):
+    for module in ("prompt_cache", "responses", "routes"):
         monkeypatch.setattr(f"hermes_switchyard_effort.{module}.time", clock)
     return clock
 

@@ -3,7 +3,7 @@
 import pytest
 
 from hermes_switchyard import Route
-from hermes_switchyard_effort import _dial
+from hermes_switchyard_effort import dial
 
 SHAPES = {
     "mock-1": lambda level: {"reasoning_effort": level},
@@ -54,10 +54,10 @@ def test_a_request_with_nothing_to_lower_is_untouched(switchyard, body, route, r
 
 
 def test_gemini_pro_is_never_offered_medium():
-    assert _dial.find(SHAPES["gemini-3-pro"]("high"), Route(model="gemini-3-pro")).below == ("low",)
+    assert dial.find_dial(SHAPES["gemini-3-pro"]("high"), Route(model="gemini-3-pro")).below == ("low",)
 
 
 def test_a_thinking_budget_is_never_raised_past_max_tokens():
     body = SHAPES["claude-sonnet-4-5"]("high")
-    assert _dial.find(body, Route()).above == ("xhigh",)
-    assert _dial.find(body | {"max_tokens": 20_096}, Route()).above == ()
+    assert dial.find_dial(body, Route()).above == ("xhigh",)
+    assert dial.find_dial(body | {"max_tokens": 20_096}, Route()).above == ()

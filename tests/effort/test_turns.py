@@ -2,8 +2,8 @@
 
 import pytest
 
-from hermes_switchyard_effort._heads import Head
-from hermes_switchyard_effort._judge import judge
+from hermes_switchyard_effort.heads import Head
+from hermes_switchyard_effort.judge import judge
 
 # Found rather than fixed, so that retraining does not break these tests.
 VAGUE = (f"{opening} the {thing}" for opening in ("look at", "check", "open", "tidy") for thing in ("notes", "draft"))

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from hermes_switchyard import Embedder, HostedRanker
-from hermes_switchyard_embeddings import _cache, _files, _model
+from hermes_switchyard_embeddings import model, model_files, vector_store
 from hermes_switchyard_embeddings.local import DEFAULT_MODEL, LocalEmbedder, ModelError
 
 TEXTS = ["merge two PDF files", "combine PDFs into one document", "bake sourdough bread"]
@@ -25,14 +25,14 @@ def embedder(tmp_path):
 @pytest.fixture
 def encoded(embedder, monkeypatch):
     """The texts that reach the model."""
-    seen, encode = [], _model.Model.encode
-    monkeypatch.setattr(_model.Model, "encode", lambda self, text: seen.append(text) or encode(self, text))
+    seen, encode = [], model.Model.encode
+    monkeypatch.setattr(model.Model, "encode", lambda self, text: seen.append(text) or encode(self, text))
     return seen
 
 
 @pytest.fixture
 def folder(embedder, tmp_path):
-    files = _files.locate(DEFAULT_MODEL)
+    files = model_files.locate(DEFAULT_MODEL)
     (tmp_path / "model").mkdir()
     shutil.copy(files.tokenizer, tmp_path / "model/tokenizer.json")
     shutil.copy(files.weights, tmp_path / "model/model.onnx")
@@ -71,13 +71,13 @@ def test_only_new_texts_are_embedded_again(embedder, encoded, tmp_path):
 
 
 def test_another_model_or_dimension_does_not_get_these_vectors(tmp_path):
-    _cache.VectorCache(tmp_path, "one", 2).fill(["a"], lambda texts: np.ones((1, 2), np.float32))
-    missing = [_cache.VectorCache(tmp_path, *key).read(["a"])[1] for key in [("one", 2), ("two", 2), ("one", 3)]]
+    vector_store.VectorCache(tmp_path, "one", 2).fill(["a"], lambda texts: np.ones((1, 2), np.float32))
+    missing = [vector_store.VectorCache(tmp_path, *key).read(["a"])[1] for key in [("one", 2), ("two", 2), ("one", 3)]]
     assert missing == [[], [0], [0]]
 
 
 def test_the_cache_forgets_its_oldest_vectors(embedder, monkeypatch):
-    monkeypatch.setattr(_cache, "MAX_VECTORS", 2)
+    monkeypatch.setattr(vector_store, "MAX_VECTORS", 2)
     embedder.embed_many(TEXTS, cache=True)
     assert embedder.stored(TEXTS).any(axis=1).tolist() == [False, True, True]
 
@@ -103,7 +103,7 @@ def run_sql(statement):
 )
 def test_a_corrupt_cache_heals_itself(embedder, tmp_path, damage):
     right = embedder.embed_many(TEXTS, cache=True)
-    damage(tmp_path / _cache.FILE_NAME)
+    damage(tmp_path / vector_store.FILE_NAME)
     assert np.array_equal(embedder.embed_many(TEXTS, cache=True), right)
     assert np.array_equal(embedder.stored(TEXTS), right)
 
@@ -115,7 +115,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(embedder, tmp_path):
 
 
 def test_a_turn_does_not_queue_behind_an_index_build(embedder, monkeypatch):
-    building, answered, encode = threading.Event(), threading.Event(), _model.Model.encode
+    building, answered, encode = threading.Event(), threading.Event(), model.Model.encode
     waits = []
 
     def held(self, text):
@@ -124,7 +124,7 @@ def test_a_turn_does_not_queue_behind_an_index_build(embedder, monkeypatch):
             waits.append(answered.wait(20))
         return encode(self, text)
 
-    monkeypatch.setattr(_model.Model, "encode", held)
+    monkeypatch.setattr(model.Model, "encode", held)
     build = threading.Thread(target=lambda: embedder.embed_many(["a skill"], cache=True))
     build.start()
     building.wait(20)
@@ -158,7 +158,7 @@ def test_only_prepare_downloads(switchyard, tmp_path, monkeypatch):
 
     asked, said = [], []
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(_files, "download", offline)
+    monkeypatch.setattr(model_files, "download", offline)
     host = switchyard(["embeddings"])
     calls, kit = host.profile.calls, host.kit("embeddings")
     host.turn("hello")

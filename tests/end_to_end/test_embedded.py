@@ -9,7 +9,7 @@ from hermes_switchyard.testing import Hermes, Use
 ENGINE = """
 from concurrent.futures import ThreadPoolExecutor
 from hermes_constants import reset_hermes_home_override, set_hermes_home_override
-from hermes_switchyard.profile import Profiles
+from hermes_switchyard.runtime.profiles import Profiles
 
 home, report, steps = json.load(sys.stdin)
 noise = []

@@ -1,7 +1,7 @@
 import pytest
 
 from hermes_switchyard import JevError, Noul
-from hermes_switchyard.jev.breaker import Breaker
+from hermes_switchyard.egress.jev.breaker import Breaker
 from hermes_switchyard.testing import FakeJev
 
 

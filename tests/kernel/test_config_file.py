@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from hermes_switchyard import UsageError
-from hermes_switchyard.host.config_file import update
+from hermes_switchyard.hermes.config_file import update
 
 FILES = {
     "comments": "# mine\nmodel:\n  default: 'x'  # why\nlist:\n  - a\nflag: off\nnothing: null\n",

@@ -1,7 +1,6 @@
 import pytest
 
-from hermes_switchyard import JevError, Noul
-from hermes_switchyard.host import hermes
+from hermes_switchyard import JevError, Noul, hermes
 
 ALLOW = {"version": 1, "decision": "allow", "data_class": "sanitized"}
 OPENROUTER = "https://openrouter.ai/api/alpha/decisions"

@@ -13,10 +13,10 @@ from hermes_switchyard import (
     Embedder,
     Feature,
     VerificationPassed,
-    features,
     only_if,
     setting,
 )
+from hermes_switchyard.runtime import features
 
 
 @frozen
@@ -135,7 +135,7 @@ def test_the_kernel_asks_in_place_of_a_broken_gate(switchyard, install, name, so
 def test_a_fault_in_the_kernel_does_not_open_a_gate(switchyard, install, monkeypatch, guard):
     install("keeper", "from hermes_switchyard import *\n@hookimpl\ndef before_tool(): pass", gate="guard")
     turn = switchyard(["keeper"], {"guard": guard}).turn("hi", platform="telegram")
-    monkeypatch.setattr("hermes_switchyard.host.hermes.config", lambda: 1 / 0)
+    monkeypatch.setattr("hermes_switchyard.hermes.config", lambda: 1 / 0)
     directive = turn.before_tool("terminal", {"command": "make"})
     assert directive["action"] == "approve" if guard else directive is None
     assert turn.before_tool("read_file", {"path": "a"}) is None

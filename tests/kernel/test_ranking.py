@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard.ranking import BM25, term_counts, terms
+from hermes_switchyard.text.ranking import BM25, term_counts, terms
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hermes_switchyard.contract.receipt import KERNEL, Receipt
+from hermes_switchyard.contract.totals import Summary, tally_by_kind
 from hermes_switchyard.receipts import database, queries, rows, store
-from hermes_switchyard.receipts.receipt import KERNEL, Receipt
-from hermes_switchyard.receipts.totals import Summary, tally_by_kind
 from hermes_switchyard.receipts.writer import Writer
 
 DAY = database.DAY

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import pytest
 
+from hermes_switchyard.contract.receipt import Receipt, ReceiptsError
 from hermes_switchyard.receipts import database, queries, writer
-from hermes_switchyard.receipts.database import FILENAME, ReceiptsError
-from hermes_switchyard.receipts.receipt import Receipt
+from hermes_switchyard.receipts.database import FILENAME
 from hermes_switchyard.receipts.writer import Writer
 
 PRELUDE = """
 import logging, os, sys, time
 from pathlib import Path
 from hermes_switchyard.receipts import store
-from hermes_switchyard.receipts.receipt import Receipt
+from hermes_switchyard.contract.receipt import Receipt
 from hermes_switchyard.receipts.writer import Writer
 writer = Writer(Path(sys.argv[1]))
 def write(feature, count=1):

@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard import Choice, Excerpt, JevError, Noul, Score
-from hermes_switchyard.host import hermes
-from hermes_switchyard.redaction import Redactor
+from hermes_switchyard import Choice, Excerpt, JevError, Noul, Score, hermes
+from hermes_switchyard.egress.redaction import Redactor
 from hermes_switchyard.testing.planted import planted_secrets
 
 SECRETS = planted_secrets()

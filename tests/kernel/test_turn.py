@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from hermes_switchyard import REMOVE, AddContext, Advise, Decision, EditRequest, Feature, Replace, Tool, ToolError
-from hermes_switchyard.messages import task_of
+from hermes_switchyard.text.messages import task_of
 
 
 @pytest.fixture

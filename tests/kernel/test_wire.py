@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_switchyard import Choice, Noul, Score
-from hermes_switchyard.jev import wire
-from hermes_switchyard.jev.providers import PROVIDERS
+from hermes_switchyard.egress.jev import wire
+from hermes_switchyard.egress.jev.providers import PROVIDERS
 
 CHOICE = Choice("Which?", {"a": None, "b": None})
 MANY = Choice("Which?", dict.fromkeys(map(str, range(40))))

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from hermes_switchyard.testing.planted import planted_secrets
-from hermes_switchyard_prefetch import _sources
+from hermes_switchyard_prefetch import sources
 
 RETRY = "In notes.md, find the retry limit"
 
@@ -16,7 +16,7 @@ RETRY = "In notes.md, find the retry limit"
 @pytest.fixture(params=["posix", "windows"])
 def either_way(request, monkeypatch):
     """Both ways of opening a file."""
-    monkeypatch.setattr(_sources, "HAS_DIR_FD", request.param == "posix")
+    monkeypatch.setattr(sources, "HAS_DIR_FD", request.param == "posix")
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_the_way_a_file_was_saved_changes_only_its_hash(ask, root, write, save, 
         ("The retry limit is 7, café.".encode("latin-1"), "invalid_encoding"),
         ("The retry limit is 7.".encode("utf-16"), "invalid_encoding"),
         (b" \n", "empty_source"),
-        (b"x" * (_sources.MAX_FILE_BYTES + 1), "source_too_large"),
+        (b"x" * (sources.MAX_FILE_BYTES + 1), "source_too_large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -108,8 +108,8 @@ def test_a_folder_swapped_for_a_link_while_opening_is_not_followed(
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "open", swapping_open)
-        with pytest.raises(_sources.PassedOverError, match="source_unavailable"):
-            _sources.read(root, PurePosixPath("docs/plan.md"))
+        with pytest.raises(sources.PassedOverError, match="source_unavailable"):
+            sources.read(root, PurePosixPath("docs/plan.md"))
 
 
 def test_hidden_and_credential_files_are_left_out(ask, write):

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_switchyard import cli
-from hermes_switchyard_prefetch import _passages
-from hermes_switchyard_prefetch._sources import Source
+from hermes_switchyard_prefetch import passages
+from hermes_switchyard_prefetch.sources import Source
 
 TRAINING = Path(__file__).parents[2] / "training/prefetch"
 RETRY = "In notes.md, find the retry limit"
 
 
 def split(name, text):
-    return _passages.split(Source(PurePosixPath(name), text.encode(), text))
+    return passages.split(Source(PurePosixPath(name), text.encode(), text))
 
 
 def test_a_passage_is_verbatim_cited_and_marked_as_untrusted(ask):
@@ -73,8 +73,8 @@ def test_passages_are_bounded_in_order_and_lose_only_headings(name, lines):
     for passage in split(name, text):
         first, last = passage.lines
         assert passage.start >= end
-        assert len(passage.text) <= _passages.MAX_CHARS
-        assert last - first < _passages.MAX_LINES
+        assert len(passage.text) <= passages.MAX_CHARS
+        assert last - first < passages.MAX_LINES
         assert passage.text in "\n".join(lines[first - 1 : last])
         between.append(text[end : passage.start])
         end = passage.end

@@ -8,19 +8,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard_prefetch import _listing, _lookup, _mentions
-from hermes_switchyard_prefetch._sources import PassedOverError
+from hermes_switchyard_prefetch import mentions
+from hermes_switchyard_prefetch.listing import Listing
+from hermes_switchyard_prefetch.lookup import understand
+from hermes_switchyard_prefetch.sources import PassedOverError
 
 
 def listed(root):
-    listing = _listing.Listing(root)
+    listing = Listing(root)
     listing.refresh()
     return listing
 
 
 def verdict(request, root):
     try:
-        lookup = _lookup.understand(request, listed(root))
+        lookup = understand(request, listed(root))
     except PassedOverError as error:
         return error.reason
     return lookup and [str(source.path) for source in lookup.sources]
@@ -125,7 +127,7 @@ def test_a_windows_absolute_path_is_placed_under_a_windows_root():
     )
 
     def path(request):
-        return _mentions.find(request, listing)[0].path
+        return mentions.find(request, listing)[0].path
 
     assert path(r"what is the port in c:\my work\docs\run.md?") == known
     assert path(r"what is the port in D:\Other\docs\run.md?") is None
@@ -160,11 +162,11 @@ def test_a_name_that_the_file_itself_uses_is_a_subject_not_a_missing_file(ask, w
 def test_a_root_too_large_to_list_still_takes_paths_and_guesses_no_names(root, write):
     for number in range(30):
         write(f"d{number}/{number}.md", "The port is 8443.\n")
-    listing = _listing.Listing(root)
+    listing = Listing(root)
     listing.refresh(limit=50)
-    assert _lookup.understand("find the port in d3/3.md", listing).sources
+    assert understand("find the port in d3/3.md", listing).sources
     with pytest.raises(PassedOverError, match="source_unavailable"):
-        _lookup.understand("find the port in 0.md", listing)
+        understand("find the port in 0.md", listing)
 
 
 def test_turns_that_name_no_file_leave_no_trace_and_huge_ones_are_refused(ask):
@@ -190,7 +192,7 @@ DOCUMENTS = listed(Path(__file__).parents[2] / "training/prefetch/documents")
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_request_gives_files_under_the_root_or_a_reason(request_text):
     try:
-        lookup = _lookup.understand(request_text, DOCUMENTS)
+        lookup = understand(request_text, DOCUMENTS)
     except PassedOverError as error:
         reason = error.reason
     else:

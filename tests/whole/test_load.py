@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hermes_switchyard import Conversation, Turn
-from hermes_switchyard.conversations import MAX_CONVERSATIONS, MAX_OPEN_TURNS
-from hermes_switchyard.jev import breaker
+from hermes_switchyard.egress.jev import breaker
 from hermes_switchyard.receipts.queries import latest, summarize
+from hermes_switchyard.runtime.conversations import MAX_CONVERSATIONS, MAX_OPEN_TURNS
 from hermes_switchyard.testing import FakeJev
 
 TURNS, THREADS = 10_000, 16

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hermes_switchyard.host import tool_calls
+from hermes_switchyard.hooks import tool_use
 from hermes_switchyard.testing import Host
 
 DESTROY = {"command": "terraform destroy -auto-approve"}
@@ -49,13 +49,13 @@ def test_a_stored_line_never_reaches_the_model_and_each_request_extends_the_last
 
 def test_a_fault_in_the_kernel_does_not_block_a_harmless_tool(newer, monkeypatch, caplog):
     turn = newer.turn("look around", platform="telegram")
-    monkeypatch.setattr(tool_calls, "find", None)
+    monkeypatch.setattr(tool_use, "find", None)
     assert turn.before_tool("read_file", {"path": "a"}) is None
     caplog.clear()
 
 
 def forget_what_hermes_has():
-    adapters = [module for name, module in list(sys.modules.items()) if re.match(r"hermes_switchyard.*hermes$", name)]
+    adapters = [module for name, module in list(sys.modules.items()) if re.match(r"hermes_switchyard.*hermes\b", name)]
     for member in (member for adapter in adapters for member in vars(adapter).values()):
         getattr(member, "cache_clear", bool)()
 

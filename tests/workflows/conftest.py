@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from hermes_switchyard_workflows._loading import load
+from hermes_switchyard_workflows.loading import load
 
 
 @pytest.fixture

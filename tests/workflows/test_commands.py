@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from hermes_switchyard import cli
-from hermes_switchyard_workflows._secrets import Secrets
+from hermes_switchyard_workflows.secret_values import Secrets
 
 
 @pytest.fixture

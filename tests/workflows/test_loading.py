@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from hermes_switchyard_workflows._inputs import bind
-from hermes_switchyard_workflows._problems import WorkflowError
-from hermes_switchyard_workflows._workflow import Runtime
+from hermes_switchyard_workflows.inputs import bind
+from hermes_switchyard_workflows.problems import WorkflowError
+from hermes_switchyard_workflows.workflow import Runtime
 
 EXAMPLE = (Path(__file__).parents[2] / "examples/workflows/triage.yaml").read_text(encoding="utf-8")
 HEAD = "workflow: {name: t}\nagents:\n  - name: a\n    prompt: hi\n"

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from hermes_switchyard_workflows._runner import Failure, Run, RunError
+from hermes_switchyard_workflows.runner import Failure, Run, RunError
 
 
 class Script:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard_workflows._typed_output import OutputError, OutputSchema
+from hermes_switchyard_workflows.typed_output import OutputError, OutputSchema
 
 SCORE = OutputSchema({"score": {"type": "number"}})
 

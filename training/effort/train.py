@@ -10,11 +10,11 @@ from pathlib import Path
 import corpus
 import numpy as np
 
-from hermes_switchyard_effort import _heads
-from hermes_switchyard_effort._eval import score
-from hermes_switchyard_effort._heads import Head, Odds, Weights
-from hermes_switchyard_effort._judge import is_consequential, judge
-from hermes_switchyard_effort._traits import traits_of
+from hermes_switchyard_effort import heads
+from hermes_switchyard_effort.evaluation import score
+from hermes_switchyard_effort.heads import Head, Odds, Weights
+from hermes_switchyard_effort.judge import is_consequential, judge
+from hermes_switchyard_effort.traits import traits_of
 from hermes_switchyard_embeddings.local import LocalEmbedder
 
 SEED = 0
@@ -46,7 +46,7 @@ def compress(vectors: np.ndarray) -> dict[str, np.ndarray]:
     projection = np.linalg.svd(vectors, full_matrices=False)[2][:DIMENSIONS].T
     reduced = vectors @ projection
     reduced /= np.linalg.norm(reduced, axis=1, keepdims=True)
-    return {"projection": projection, "vectors": np.round(reduced * _heads.VECTOR_SCALE).astype(np.int8)}
+    return {"projection": projection, "vectors": np.round(reduced * heads.VECTOR_SCALE).astype(np.int8)}
 
 
 def fit(distances: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +57,7 @@ def fit(distances: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> tuple[n
     for fold in range(FOLDS):  # ridge regression gives held-out residuals without a refit
         rows = np.flatnonzero(folds == fold)
         held_out[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], duals[rows])
-    return duals.T, _heads.softmax(held_out)
+    return duals.T, heads.softmax(held_out)
 
 
 def set_bars(odds: np.ndarray, rows: Sequence[corpus.Row], wrongly_low: float) -> tuple[float, float]:
@@ -106,11 +106,11 @@ def check_follow_ups(weights: Weights, embedder: LocalEmbedder) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vectors", type=Path, help="a folder in which to cache sentence vectors")
-    parser.add_argument("--output", type=Path, default=Path(_heads.__file__).parent / "data" / "weights.npz")
+    parser.add_argument("--output", type=Path, default=Path(heads.__file__).parent / "data" / "weights.npz")
     options = parser.parse_args()
     embedder = LocalEmbedder(cache_dir=options.vectors).fetch()
     stored = train(embedder)
-    np.savez_compressed(options.output, format=_heads.FORMAT, **stored)
+    np.savez_compressed(options.output, format=heads.FORMAT, **stored)
     check_follow_ups(Weights.unpack(stored), embedder)
 
 

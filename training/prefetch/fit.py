@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from hermes_switchyard_embeddings.local import LocalEmbedder
-from hermes_switchyard_prefetch import _lookup, _meaning, _passages, _ranking, _sources, _words
-from hermes_switchyard_prefetch._listing import Listing
+from hermes_switchyard_prefetch import meaning, passages, ranking, sources, words
+from hermes_switchyard_prefetch.listing import Listing
+from hermes_switchyard_prefetch.lookup import understand
 
 HERE = Path(__file__).parent
 RIDGE = 0.3
@@ -23,13 +24,13 @@ def examples(embedder):
     listing = Listing(HERE / "documents")
     listing.refresh()
     for path in listing:
-        embedder.embed_many(_meaning.gists(_passages.split(_sources.read(listing.root, path))), cache=True)
+        embedder.embed_many(meaning.gists(passages.split(sources.read(listing.root, path))), cache=True)
     for row in map(json.loads, (HERE / "requests.jsonl").read_text("utf-8").splitlines()):
         answer = row["answer_contains"]
         if not (answer or row["kind"] == "absent"):
             continue
-        lookup = _lookup.understand(row["request"], listing)
-        candidates = _ranking.rank(lookup.question, lookup.sources, embedder).candidates
+        lookup = understand(row["request"], listing)
+        candidates = ranking.rank(lookup.question, lookup.sources, embedder).candidates
         # Not by chance, which depends on the weights that are being replaced.
         candidates.sort(key=lambda c: (-c.signals["coverage"] - c.signals.get("cosine", 0), c.passage.start))
         for position, candidate in enumerate(candidates):
@@ -61,7 +62,7 @@ def main():
         "words": logistic(rows, [name for name in names if not name.startswith("cosine")]),
         "meaning": logistic(rows, names),
     }
-    (_words.DATA / "weights.json").write_text(json.dumps(fitted, indent=2) + "\n")
+    (words.DATA / "weights.json").write_text(json.dumps(fitted, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ import attrs
 import numpy as np
 from learning import fit_logistic, fit_network
 
-from hermes_switchyard.labelled import read_rows, track
+from hermes_switchyard.console.datasets import read_rows, track
 from hermes_switchyard_embeddings.local import LocalEmbedder
 from hermes_switchyard_routing.ranking import lexicon, signals, weights
 from hermes_switchyard_routing.ranking.index import Index

@@ -14,8 +14,8 @@ from collections import Counter
 from huggingface_hub import hf_hub_download
 from tools.skills_guard import THREAT_PATTERNS
 
-from hermes_switchyard.labelled import read_rows
-from hermes_switchyard.ranking import terms
+from hermes_switchyard.console.datasets import read_rows
+from hermes_switchyard.text.ranking import terms
 from hermes_switchyard_embeddings.local import DEFAULT_MODEL
 from hermes_switchyard_routing.ranking.lexicon import DATA
 

@@ -1,12 +1,8 @@
 """Switchyard's public API: all that a feature needs. Start with `hookspecs.py`."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from .consent import Hosting
-from .contributions import Check, Command, Feature, Figure, OptIn, Tool, ToolError, UsageError, only_if
-from .deadline import Deadline
-from .decisions import (
+from .contract.contributions import Check, Command, Feature, Figure, OptIn, Tool, ToolError, UsageError, only_if
+from .contract.deadline import Deadline
+from .contract.decisions import (
     REMOVE,
     AddContext,
     Advise,
@@ -18,7 +14,8 @@ from .decisions import (
     Inquiry,
     Replace,
 )
-from .events import (
+from .contract.endpoint import Endpoint, Hosting
+from .contract.events import (
     Conversation,
     Draft,
     ModelRequest,
@@ -30,10 +27,8 @@ from .events import (
     Turn,
     VerificationPassed,
 )
-from .hookspecs import hookimpl
-from .host.hermes import find as find_in_hermes
-from .jev.providers import Endpoint
-from .jev.questions import (
+from .contract.kit import Kit
+from .contract.questions import (
     MAX_OPTIONS,
     MAX_REQUEST_BYTES,
     Answer,
@@ -48,24 +43,14 @@ from .jev.questions import (
     Score,
     ScoreAnswer,
 )
-from .kit import Kit
-from .messages import text_of
-from .outcomes import ToolKind, tool_kind
-from .receipts.receipt import Receipt
-from .services import Embedder, HostedRanker, Screen
-from .settings import setting
-
-if TYPE_CHECKING:
-    from .receipts.database import ReceiptsError
-    from .receipts.totals import Summary
-else:
-
-    def __getattr__(name: str) -> object:
-        """Reading receipts needs sqlite3, which starting Hermes does not."""
-        if module := {"ReceiptsError": ".receipts.database", "Summary": ".receipts.totals"}.get(name):
-            return getattr(import_module(module, __name__), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
+from .contract.receipt import Receipt, ReceiptsError
+from .contract.services import Embedder, HostedRanker, Screen
+from .contract.settings import setting
+from .contract.tool_kinds import ToolKind, tool_kind
+from .contract.totals import Summary
+from .hermes import find as find_in_hermes
+from .hookspecs import hookimpl
+from .text.messages import text_of
 
 __version__ = "0.1.0"
 

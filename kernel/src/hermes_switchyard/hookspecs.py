@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Callable, Iterable, Mapping
 
-    from .contributions import Check, Command, Figure, Tool
-    from .decisions import (
+    from .contract.contributions import Check, Command, Figure, Tool
+    from .contract.decisions import (
         AddContext,
         Advise,
         AskUser,
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
         Inquiry,
         Replace,
     )
-    from .events import Conversation, Draft, ModelRequest, ModelResponse, Review, ToolCall, ToolResult, Turn
-    from .kit import Kit
+    from .contract.events import Conversation, Draft, ModelRequest, ModelResponse, Review, ToolCall, ToolResult, Turn
+    from .contract.kit import Kit
 
 hookspec = pluggy.HookspecMarker("hermes_switchyard")
 hookimpl = pluggy.HookimplMarker("hermes_switchyard")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from attrs import Factory, define, field
 
 from .clock import Clock
-from .jev import Jev
+from .hosted import Jev
 from .journal import Action, Journal, effect_of
 from .masking import Masker
 from .moves import offer

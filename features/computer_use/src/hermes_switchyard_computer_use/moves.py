@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
-from hermes_switchyard.ranking import BM25
+from hermes_switchyard.text.ranking import BM25
 
 from . import guard
 from .condition import fold

@@ -41,6 +41,6 @@ def _hosted(kit: Kit[Settings]) -> bool:
 
 
 def _run(kit: Kit[Settings], call: ToolCall) -> Decision[Mapping[str, Any]]:
-    from .tool import run
+    from .tools import run
 
     return run(kit, call)

@@ -7,8 +7,8 @@ from typing import Any
 
 from hermes_switchyard import Feature, Kit, Tool, hookimpl
 
-from ._settings import Settings
-from ._tools import TOOLS, load_all
+from .settings import Settings
+from .tools import TOOLS, load_all
 
 feature = Feature(
     summary="Tools that let the agent hand a choice, a ranking or a check to Jev",

@@ -44,9 +44,9 @@ when_enabled = only_if("adaptive_reasoning_effort")
 @hookimpl
 @when_enabled
 def warm_up() -> None:
-    from ._heads import Head
+    from .heads import Head
 
-    for module in ("._requests", "._responses"):
+    for module in (".requests", ".responses"):
         import_module(module, __package__)
     Head.best(None).odds("hello")
 
@@ -54,7 +54,7 @@ def warm_up() -> None:
 @hookimpl
 @when_enabled
 def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | None:
-    from ._turns import begin
+    from .turns import begin
 
     return begin(kit, turn)
 
@@ -62,7 +62,7 @@ def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquir
 @hookimpl
 @when_enabled
 def before_request(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRequest] | None:
-    from ._requests import adapt
+    from .requests import adapt
 
     return adapt(kit, request)
 
@@ -70,7 +70,7 @@ def before_request(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRe
 @hookimpl
 @when_enabled
 def edit_rejected(kit: Kit[Settings], request: ModelRequest) -> None:
-    from ._responses import remember_refusal
+    from .responses import remember_refusal
 
     remember_refusal(kit, request)
 
@@ -78,7 +78,7 @@ def edit_rejected(kit: Kit[Settings], request: ModelRequest) -> None:
 @hookimpl
 @when_enabled
 def after_response(kit: Kit[Settings], response: ModelResponse) -> Decision[None] | None:
-    from ._responses import account
+    from .responses import account
 
     return account(kit, response)
 
@@ -86,7 +86,7 @@ def after_response(kit: Kit[Settings], response: ModelResponse) -> Decision[None
 @hookimpl
 @when_enabled
 def after_tool(result: ToolResult) -> None:
-    from ._state import TurnState
+    from .state import TurnState
 
     result.call.turn.state(TurnState).progress.note(result.call.kind, failed=result.failed)
 
@@ -94,14 +94,14 @@ def after_tool(result: ToolResult) -> None:
 @hookimpl
 @when_enabled
 def after_turn(kit: Kit[Settings], turn: Turn) -> None:
-    from ._responses import learn_thinking
+    from .responses import learn_thinking
 
     learn_thinking(kit, turn)
 
 
 @hookimpl
 def slash(kit: Kit[Settings], words: list[str], conversation: Conversation | None) -> str:
-    from ._slash import answer
+    from .slash import answer
 
     return answer(kit, words, conversation)
 
@@ -115,9 +115,9 @@ def report(totals: Mapping[str, float]) -> Iterator[Figure]:
 @hookimpl
 def commands(kit: Kit[Settings]) -> Iterator[Command]:
     def run(options: Namespace) -> int:
-        from . import _eval
+        from . import evaluation
 
-        return _eval.run(kit, options)
+        return evaluation.run(kit, options)
 
     yield Command("eval effort", "Score the device's judgement of effort on labelled turns", run, _eval_arguments)
 

@@ -8,15 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import _files
-from ._files import DEFAULT_MODEL, ModelError, ModelFiles
+from . import model_files
+from .model_files import DEFAULT_MODEL, ModelError, ModelFiles
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ._cache import VectorCache
-    from ._model import Model
+    from .model import Model
+    from .vector_store import VectorCache
 
 __all__ = ["DEFAULT_MODEL", "LocalEmbedder", "ModelError"]
 
@@ -36,7 +36,7 @@ class LocalEmbedder:
 
     @property
     def on_disk(self) -> bool:
-        return _files.locate(self.source) is not None
+        return model_files.locate(self.source) is not None
 
     def ready(self, *, wait: bool = False) -> bool:
         if wait:
@@ -49,9 +49,9 @@ class LocalEmbedder:
     def fetch(self, progress: Callable[[str], object] = str) -> LocalEmbedder:
         """Load the model, downloading it if it is missing or damaged. Raises `ModelError`."""
         if not self.ready(wait=True):
-            if _files.is_hub_id(self.source):
+            if model_files.is_hub_id(self.source):
                 progress(f"Downloading {self.source}")
-                _files.download(self.source, again=self.on_disk)
+                model_files.download(self.source, again=self.on_disk)
             self._load()
         return self
 
@@ -70,7 +70,7 @@ class LocalEmbedder:
         return self._cache().read(texts)[0]
 
     def _cache(self) -> VectorCache:
-        from ._cache import VectorCache
+        from .vector_store import VectorCache
 
         dimension = self._load().dimension
         return VectorCache(self._cache_dir, f"{self.source} {self._version}", dimension)
@@ -83,11 +83,11 @@ class LocalEmbedder:
     def _load(self) -> Model:
         with self._loading:
             if self._model is None:
-                files = _files.locate(self.source)
+                files = model_files.locate(self.source)
                 if files is None:
-                    raise ModelError(f"{self.source} does not hold {_files.NEEDS}")
+                    raise ModelError(f"{self.source} does not hold {model_files.NEEDS}")
                 self._version = files.version()
-                self.name = _files.name_of(self.source, files)
+                self.name = model_files.name_of(self.source, files)
                 self._model = _open(files, self._version)
             return self._model
 
@@ -96,7 +96,7 @@ class LocalEmbedder:
 def _open(files: ModelFiles, version: str) -> Model:
     """Profiles served by one process share one copy."""
     try:
-        from ._model import Model
+        from .model import Model
 
         return Model(files)
     except Exception as error:  # onnxruntime's and the tokenizer's errors share no base class

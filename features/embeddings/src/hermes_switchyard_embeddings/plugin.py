@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hermes_switchyard import Check, Decision, Embedder, Feature, HostedRanker, JevError, Kit, hookimpl
 
-from ._settings import Settings
+from .settings import Settings
 
 if TYPE_CHECKING:
     from .local import LocalEmbedder
@@ -20,7 +20,7 @@ feature = Feature(summary="Lets the other features match by meaning, with a smal
 def services(kit: Kit[Settings]) -> dict[type, object]:
     offered: dict[type, object] = {Embedder: _embedder(kit)}
     if kit.settings.embedder == "jina":
-        from ._jina import JinaRanker
+        from .jina import JinaRanker
 
         offered[HostedRanker] = kit.shared(JinaRanker)
     return offered

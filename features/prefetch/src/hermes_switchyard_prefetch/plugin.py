@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from hermes_switchyard import AddContext, Check, Decision, Feature, Figure, Inquiry, Kit, OptIn, Turn, hookimpl, only_if
 
-from ._settings import Settings
+from .settings import Settings
 
 feature = Feature(
     summary="Attaches the passage that answers a question about a named file.",
@@ -25,7 +25,7 @@ feature = Feature(
 @hookimpl
 @only_if("evidence_finder_enabled")
 def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | None:
-    from ._decide import decide
+    from .decide import decide
 
     return decide(kit, turn)
 
@@ -33,7 +33,7 @@ def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquir
 @hookimpl
 @only_if("evidence_finder_enabled")
 def warm_up(kit: Kit[Settings]) -> None:
-    from ._decide import warm_up
+    from .decide import warm_up
 
     warm_up(kit)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 from typing import NamedTuple
 
-from hermes_switchyard.ranking import idf, terms
+from hermes_switchyard.text.ranking import idf, terms
 
 from .skill import Section, Skill, sections
 

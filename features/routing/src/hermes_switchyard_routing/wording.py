@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-from hermes_switchyard.ranking import STOP_WORDS, terms
+from hermes_switchyard.text.ranking import STOP_WORDS, terms
 
 from .ranking import lexicon
 from .ranking.request import PLEASANTRIES, Request

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from attrs import frozen
-
 from hermes_switchyard import (
     Advise,
     Block,
@@ -21,19 +19,12 @@ from hermes_switchyard import (
     Turn,
     hookimpl,
     only_if,
-    setting,
 )
+
+from .settings import Settings
 
 if TYPE_CHECKING:
     from .supervision import Supervision
-
-
-@frozen
-class Settings:
-    loop_breaker: bool = setting(False, "Block a call that has failed the same way three times, and flag idle repeats.")
-    cross_tool_stuck_detection: bool = setting(False, "Advise the agent when several tools fail in a row.")
-    verify_completion: bool = setting(False, "Ask for another round when a reply claims success that no check backs.")
-    background_supervision: bool = setting(False, "Have Jev review a turn's significant events in the background.")
 
 
 feature = Feature(

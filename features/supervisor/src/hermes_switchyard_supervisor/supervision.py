@@ -16,7 +16,7 @@ from .steps import action_of, step_of
 from .watch import Watch
 
 if TYPE_CHECKING:
-    from .plugin import Settings
+    from .settings import Settings
 
 _REPORTED = ("type", "goal", "hermes_decision", "choices", "criteria", "state", "evidence", "strategy", "hypothesis")
 _REPORTED_CHARS = 300

@@ -11,8 +11,8 @@ from typing import Any
 
 from hermes_switchyard import Deadline, Kit, UsageError
 
-from ._runner import RunError, Usage
-from ._workflow import Runtime
+from .runner import RunError, Usage
+from .workflow import Runtime
 
 _GRACE_SECONDS = 2.0
 _ROUTE_SECONDS = 60

@@ -34,12 +34,12 @@ def _run_arguments(parser: ArgumentParser) -> None:
 
 
 def _run(kit: Kit[None], args: Namespace) -> int:
-    from ._commands import run
+    from .commands import run
 
     return run(kit, args.file, args.input)
 
 
 def _validate(kit: Kit[None], args: Namespace) -> int:
-    from ._commands import validate
+    from .commands import validate
 
     return validate(kit, args.file)

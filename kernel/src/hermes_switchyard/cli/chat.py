@@ -5,10 +5,11 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable, Sequence
 
-from ..profile import Profile
-from ..receipts.database import DAY, ReceiptsError
+from ..console.output import Table, show
+from ..contract.receipt import ReceiptsError
+from ..receipts.database import DAY
+from ..runtime.profile import Profile
 from . import stats, status, wow
-from .output import Table, show
 
 _WIDTH = 76
 

@@ -10,10 +10,11 @@ from functools import partial
 from importlib import import_module
 
 from .. import __version__
-from ..contributions import Check, Command, UsageError
-from ..profile import Profile, Profiles
-from ..receipts.database import ReceiptsError
-from .output import warn
+from ..console.output import warn
+from ..contract.contributions import Check, Command, UsageError
+from ..contract.receipt import ReceiptsError
+from ..runtime.profile import Profile
+from ..runtime.profiles import Profiles
 
 # Each module has `add_arguments(profile, parser)` and `run(profile, args)`.
 _OWN = {

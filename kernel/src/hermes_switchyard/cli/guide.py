@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from ..profile import Profile
-from .output import say
+from ..console.output import say
+from ..runtime.profile import Profile
 
 _GUIDE = """\
 Switchyard makes the small decisions of a Hermes turn on this device, and asks Jev, a hosted

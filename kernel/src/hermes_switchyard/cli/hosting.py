@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..consent import Hosting
+from ..contract.endpoint import Hosting
 
 _WHY = {
     "provider_chosen": "you chose that provider",

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from ..contributions import UsageError
-from ..deadline import Deadline
-from ..features import Configuration
-from ..jev.providers import PROVIDERS
-from ..jev.questions import JevError, Noul
-from ..profile import Profile
-from ..receipts.receipt import KERNEL
+from ..console.output import print_json
+from ..contract.contributions import UsageError
+from ..contract.deadline import Deadline
+from ..contract.questions import JevError, Noul
+from ..contract.receipt import KERNEL
+from ..egress.jev.providers import PROVIDERS
+from ..runtime.features import Configuration
+from ..runtime.profile import Profile
 from .hosting import explain
-from .output import print_json
 
 _SECONDS = 15
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..contributions import UsageError
-from ..profile import Profile
-from .output import warn
+from ..console.output import warn
+from ..contract.contributions import UsageError
+from ..runtime.profile import Profile
 
 
 def prepare(profile: Profile) -> None:

@@ -11,10 +11,10 @@ from typing import Any
 
 from attrs import asdict
 
-from ..profile import Profile
+from ..console.output import Table, dollars, milliseconds, print_json, show, warn
+from ..contract.receipt import KERNEL, Receipt
 from ..receipts import queries
-from ..receipts.receipt import KERNEL, Receipt
-from .output import Table, dollars, milliseconds, print_json, show, warn
+from ..runtime.profile import Profile
 
 _OF_THE_TURN = ("at", "session_id", "turn_id", "platform")
 _DETAIL_CHARS = 60

@@ -9,9 +9,10 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import attrs
 
-from ..contributions import Check, Feature
-from ..features import MODES, Configuration, load
-from ..settings import SETTINGS_PATH, KernelSettings, Problem, dig
+from ..contract.contributions import Check, Feature
+from ..contract.settings import SETTINGS_PATH, KernelSettings, Problem
+from ..runtime.features import MODES, Configuration, load
+from ..storage import dig
 
 
 def invalid(configuration: Configuration) -> Iterator[Check]:

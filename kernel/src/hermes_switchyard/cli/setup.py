@@ -6,17 +6,19 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from ..contributions import OptIn, UsageError
-from ..features import Installed
-from ..host import hermes, terminal
-from ..jev import providers
-from ..jev.providers import PROVIDERS
-from ..jev.questions import JevError
-from ..profile import Profile
-from ..settings import PLUGIN_ID, SETTINGS_PATH, dig
+from .. import hermes
+from ..console.output import Table, say, show
+from ..contract.contributions import OptIn, UsageError
+from ..contract.questions import JevError
+from ..contract.settings import PLUGIN_ID, SETTINGS_PATH
+from ..egress.jev import providers
+from ..egress.jev.providers import PROVIDERS
+from ..hermes import terminal
+from ..runtime.features import Installed
+from ..runtime.profile import Profile
+from ..storage import dig
 from . import status, toggles, toolsets
 from .hosting import explain
-from .output import Table, say, show
 from .preparing import prepare
 from .toggles import save
 

@@ -8,11 +8,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..profile import Profile
+from ..console.output import Table, count, dollars, listing, milliseconds, print_json, show
+from ..contract.receipt import KERNEL
+from ..contract.totals import Summary, Tally
 from ..receipts import database, queries
-from ..receipts.receipt import KERNEL
-from ..receipts.totals import Summary, Tally
-from .output import Table, count, dollars, listing, milliseconds, print_json, show
+from ..runtime.profile import Profile
 
 _UNITS = {"s": 1, "m": 60, "h": 3_600, "d": database.DAY, "w": 7 * database.DAY}
 _LABELS = {

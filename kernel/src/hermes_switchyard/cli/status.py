@@ -10,20 +10,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..consent import Hosting
-from ..contributions import Check
-from ..host import hermes
-from ..jev.breaker import ACCOUNT_FAULTS
-from ..jev.providers import PROVIDERS
-from ..profile import Profile
+from .. import __version__, hermes
+from ..console.output import Table, print_json, show
+from ..contract.contributions import Check
+from ..contract.endpoint import Hosting
+from ..contract.receipt import KERNEL, ReceiptsError
+from ..contract.settings import PLUGIN_ID
+from ..egress.jev.breaker import ACCOUNT_FAULTS
+from ..egress.jev.providers import PROVIDERS
 from ..receipts import queries
-from ..receipts.database import FILENAME, ReceiptsError
-from ..receipts.receipt import KERNEL
-from ..settings import PLUGIN_ID
+from ..receipts.database import FILENAME
+from ..runtime.profile import Profile
 from . import setting_checks, toggles, toolsets
 from .hosting import address, explain
-from .output import Table, print_json, show
 
 _BREAKER_MEMORY_SECONDS = 3_600
 _LIVE_TEST = "hermes switchyard test --live --public-or-sanitized-data-ack"

@@ -6,12 +6,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from typing import Any
 
-from ..contributions import UsageError
-from ..features import MODES, Installed
-from ..host import config_file
-from ..profile import Profile
-from ..settings import SETTINGS_PATH
-from .output import Table, print_json, say, show
+from ..console.output import Table, print_json, say, show
+from ..contract.contributions import UsageError
+from ..contract.settings import SETTINGS_PATH
+from ..hermes import config_file
+from ..runtime.features import MODES, Installed
+from ..runtime.profile import Profile
 
 
 def add_arguments(profile: Profile, parser: ArgumentParser) -> None:

@@ -6,11 +6,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .. import tools
-from ..host import terminal
-from ..profile import Profile
-from ..settings import PLUGIN_ID, dig
-from .output import print_json, say
+from ..console.output import print_json, say
+from ..contract.settings import PLUGIN_ID
+from ..hermes import terminal
+from ..runtime import tools
+from ..runtime.profile import Profile
+from ..storage import dig
 from .toggles import save
 
 _SELECTED = ("platform_toolsets", "cli")

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from attrs import evolve
 
-from ..calls import failure
-from ..contributions import UsageError
-from ..deadline import Deadline
-from ..decisions import EditRequest
-from ..events import ModelRequest, Route, Turn
-from ..jev.providers import Endpoint
-from ..profile import Profile
+from ..console.output import milliseconds, print_json, show, warn
+from ..contract.contributions import UsageError
+from ..contract.deadline import Deadline
+from ..contract.decisions import EditRequest
+from ..contract.endpoint import Endpoint
+from ..contract.events import ModelRequest, Route, Turn
+from ..contract.receipt import TRIAL, Receipt
 from ..receipts import rows
-from ..receipts.receipt import TRIAL, Receipt
 from ..receipts.writer import Writer
-from ..settings import dig
-from ..turn import decide
+from ..runtime.containment import failure
+from ..runtime.profile import Profile
+from ..runtime.turn import decide
+from ..storage import dig
 from .hosting import explain
-from .output import milliseconds, print_json, show, warn
 from .preparing import prepare
 from .receipt import decisions_table, describe
 

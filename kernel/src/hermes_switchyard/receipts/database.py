@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from ..contract.receipt import ReceiptsError
+
 FILENAME = "receipts.db"
 VERSION = 1
 KEEP_DAYS = 90
@@ -31,14 +33,6 @@ _SCHEMA = (
     "CREATE TABLE sessions (id TEXT PRIMARY KEY, last_at REAL) WITHOUT ROWID",
     f"PRAGMA user_version = {VERSION}",
 )
-
-
-class ReceiptsError(Exception):
-    """The receipts cannot be used: `receipts_newer`, `_corrupt`, `_busy` or `_unavailable`."""
-
-    def __init__(self, reason: str, message: str) -> None:
-        super().__init__(message)
-        self.reason = reason
 
 
 def oldest_kept() -> float:

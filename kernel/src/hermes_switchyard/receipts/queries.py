@@ -11,9 +11,9 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from ..contract.receipt import Receipt
+from ..contract.totals import Kind, Summary, Tally, tally_by_kind
 from . import database, rows
-from .receipt import Receipt
-from .totals import Kind, Summary, Tally, tally_by_kind
 
 
 def latest(

@@ -8,8 +8,8 @@ from typing import Any
 
 from attrs import asdict, fields
 
-from .receipt import Receipt
-from .totals import Kind, Tally
+from ..contract.receipt import Receipt
+from ..contract.totals import Kind, Tally
 
 COLUMNS = tuple(field.name for field in fields(Receipt))
 MAX_NAME_CHARS = 200

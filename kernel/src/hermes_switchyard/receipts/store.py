@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ..contract.receipt import KERNEL, Receipt
+from ..contract.totals import Kind, Tally
 from . import database, rows
-from .receipt import KERNEL, Receipt
-from .totals import Kind, Tally
 
 _PRUNED_AT_ONCE = 5_000  # so that other processes never wait long for the lock
 

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from weakref import WeakSet
 
-from .receipt import Receipt
+from ..contract.receipt import Receipt
 
 QUEUE_LIMIT = 100_000
 _BATCH = 2_000
@@ -114,8 +114,8 @@ class Writer:
 
 
 def _append(folder: Path, batch: list[Receipt]) -> bool:
+    from ..contract.receipt import ReceiptsError
     from . import rows, store  # sqlite3 is imported here, off the path of start-up and of turns
-    from .database import ReceiptsError
 
     storable = []
     for receipt in batch:

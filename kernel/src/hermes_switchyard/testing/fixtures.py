@@ -9,7 +9,8 @@ from typing import Any
 
 import pytest
 
-from ..jev.providers import ENDPOINT_KEY, PROVIDERS
+from ..contract.endpoint import ENDPOINT_KEY
+from ..egress.jev.providers import PROVIDERS
 from . import FakeJev, FakeModel, Hermes, Host
 
 

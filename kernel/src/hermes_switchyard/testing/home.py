@@ -9,10 +9,10 @@ from typing import Any, cast
 
 import yaml
 
-from ..features import FEATURES_GROUP, Configuration, entry_points
+from ..contract.receipt import Receipt
+from ..contract.settings import PLUGIN_ID
 from ..receipts.queries import latest
-from ..receipts.receipt import Receipt
-from ..settings import PLUGIN_ID
+from ..runtime.features import FEATURES_GROUP, Configuration, entry_points
 from .jev_server import FakeJev
 
 

@@ -11,11 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..host import hermes
-from ..host.registration import Registration
-from ..kit import Kit
-from ..profile import Profile, Profiles
-from ..receipts.receipt import Receipt
+from .. import hermes
+from ..contract.kit import Kit
+from ..contract.receipt import Receipt
+from ..host import bind
+from ..runtime.profile import Profile
+from ..runtime.profiles import Profiles
 from .home import Home
 
 
@@ -68,7 +69,7 @@ class Host(Home):
 
     def start(self) -> None:
         with self.serving():
-            Registration(self.profiles).start()
+            bind(self.profiles)
 
     def close(self) -> None:
         self.profiles.close()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from hermes_switchyard import tool_kind
-from hermes_switchyard.ranking import BM25
+from hermes_switchyard.text.ranking import BM25
 
 from .policy import Estimate, Item
 

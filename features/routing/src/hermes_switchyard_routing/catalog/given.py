@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hermes_switchyard import Kit, UsageError
-from hermes_switchyard.labelled import read_rows
+from hermes_switchyard.console.datasets import read_rows
 
 from .. import _hermes
 from ..ranking.index import MAX_SKILLS

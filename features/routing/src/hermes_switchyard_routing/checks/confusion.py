@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 
 from hermes_switchyard import Embedder
-from hermes_switchyard.ranking import terms
+from hermes_switchyard.text.ranking import terms
 
 from ..ranking import lexicon
 from ..ranking.request import read

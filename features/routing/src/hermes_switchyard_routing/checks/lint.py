@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hermes_switchyard import Embedder, Kit
-from hermes_switchyard.ranking import terms
+from hermes_switchyard.text.ranking import terms
 
 from ..catalog import given
 from ..ranking import weights

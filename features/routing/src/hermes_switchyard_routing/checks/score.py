@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hermes_switchyard import Embedder, Kit, UsageError
-from hermes_switchyard.labelled import read_rows, track
+from hermes_switchyard.console.datasets import read_rows, track
 
 from .. import policy
 from ..catalog import given

@@ -11,7 +11,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from hermes_switchyard.ranking import term_counts, terms
+from hermes_switchyard.text.ranking import term_counts, terms
 
 from ..skill import Skill, when_to_use
 from . import lexicon

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hermes_switchyard.ranking import terms
+from hermes_switchyard.text.ranking import terms
 
 from ..skill import Skill
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from hermes_switchyard.ranking import STOP_WORDS, terms
+from hermes_switchyard.text.ranking import STOP_WORDS, terms
 
 from . import lexicon
 

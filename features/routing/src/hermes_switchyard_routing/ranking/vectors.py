@@ -11,7 +11,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from hermes_switchyard.ranking import STOP_WORDS
+from hermes_switchyard.text.ranking import STOP_WORDS
 
 from ..skill import Skill, prose, when_to_use
 from . import lexicon

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hermes_switchyard import Embedder
-from hermes_switchyard.ranking import STOP_WORDS
+from hermes_switchyard.text.ranking import STOP_WORDS
 
 from .index import Floats
 from .lexicon import DATA

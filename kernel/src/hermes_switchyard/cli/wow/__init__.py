@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...contributions import UsageError
-from ...profile import Profile
-from ..output import print_json, show, warn
+from ...console.output import print_json, show, warn
+from ...contract.contributions import UsageError
+from ...runtime.profile import Profile
 from ..receipt import whole_number
 from .report import collect
 from .tables import blocks

@@ -6,8 +6,8 @@ import html
 from collections.abc import Sequence
 from importlib import resources
 
+from ...console.output import Bar, Table, plain
 from .. import stats
-from ..output import Bar, Table, plain
 from .tables import Report, cards, tables, title
 
 _PAGE = """\

@@ -8,12 +8,12 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from ...host import terminal
-from ...profile import Profile
+from ...contract.totals import Summary
+from ...hermes import terminal
 from ...receipts import queries
 from ...receipts.database import DAY, KEEP_DAYS
-from ...receipts.totals import Summary
-from ...settings import dig
+from ...runtime.profile import Profile
+from ...storage import dig
 from .. import stats
 from .savings import saved_tokens, savings
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ...host.terminal import Prices
-from ...receipts.receipt import KERNEL
-from ...receipts.totals import Summary
+from ...contract.receipt import KERNEL
+from ...contract.totals import Summary
+from ...hermes.terminal import Prices
 
 SAVED = {"input": "saved_input_tokens", "output": "saved_output_tokens"}
 _USED = {"input": ("input_tokens", "cache_read_tokens", "cache_write_tokens"), "output": ("output_tokens",)}

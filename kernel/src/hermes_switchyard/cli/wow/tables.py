@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...console.output import Bar, Table, count, dollars, listing, milliseconds, number
 from .. import stats
-from ..output import Bar, Table, count, dollars, listing, milliseconds, number
 
 Report = Mapping[str, Any]
 _DAYS_SHOWN = 14

@@ -1,0 +1,5 @@
+"""What was spent, on what, and what each feature saves."""
+
+from hermes_switchyard import Feature
+
+feature = Feature("What was spent, on what, and what each feature saves.")

@@ -1,0 +1,1 @@
+"""Marks the provider's prompt cache where and for as long as it pays."""

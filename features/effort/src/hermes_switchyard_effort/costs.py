@@ -1,0 +1,59 @@
+"""Whether a change of level pays, given that it misses the provider's prompt cache. Costs are in input tokens."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from .verdict import Need
+
+MISS_PREMIUM = 1.15  # a missed token is written at 1.25 where it would have been read at 0.1
+_OUTPUT_PRICE = 5
+
+# Estimates, kept modest: an overstated saving would excuse a real miss.
+_THINKING_AT_HIGH = {"low": 300, "medium": 1_500}
+_SCALE = {"minimal": 0.2, "low": 0.4, "medium": 0.65, "high": 1, "xhigh": 1.5, "max": 2, "ultra": 2}
+_RETURN_CHANCE = 0.6  # that the cap is needed again while the cache is warm
+_RETURN_CHANCE_IF_LAST = 0.3  # the same, when only a write or a failure in this turn can call for it
+
+
+@frozen
+class Stake:
+    """What a change of level puts at risk. The default is nothing."""
+
+    tokens: int = 0
+    warm_at: str | None = None
+    """The level that the cache was written at; `None` if it has gone cold."""
+    last_turn: bool = False
+    thinking: float = 1.0
+    """How long the model thinks, as a multiple of what is typical."""
+
+
+def cheapest(levels: Sequence[str], cap: str, need: Need, stake: Stake) -> str:
+    """Of the cap and the lower `levels` that would do, the one expected to cost least."""
+    miss = stake.tokens * MISS_PREMIUM
+    return_chance = _RETURN_CHANCE_IF_LAST if stake.last_turn else _RETURN_CHANCE
+
+    def expected_cost(level: str) -> float:
+        thinking = _typical_thinking(need, level) * stake.thinking * _OUTPUT_PRICE
+        switch = miss if stake.warm_at not in (None, level) else 0
+        way_back = miss * return_chance if level != cap else 0
+        return thinking + switch + way_back
+
+    return min([cap, *levels], key=expected_cost)
+
+
+def revised_thinking(multiple: float, thought: float, need: Need, sent: str) -> float:
+    """`Stake.thinking`, moved a little towards what an easy turn has just used. One long turn counts for little."""
+    observed = min(thought / _typical_thinking(need, sent), 5 * multiple)
+    return round(max(0.9 * multiple + 0.1 * observed, 0.1), 2)
+
+
+def _typical_thinking(need: Need, level: str) -> float:
+    return _THINKING_AT_HIGH[need] * _SCALE[level]
+
+
+def thinking_saved(thought: float, sent: str, cap: str) -> float:
+    """How many more tokens a request that thought for `thought` at `sent` would have used at the cap."""
+    return thought * (_SCALE[cap] / _SCALE[sent] - 1)

@@ -1,0 +1,77 @@
+"""The start of a turn: judge it on the device, and ask Jev only if the answer could change the request."""
+
+from __future__ import annotations
+
+from fnmatch import fnmatchcase
+
+from hermes_switchyard import AddContext, Decision, Embedder, Inquiry, Kit, Reply, Route, Turn, text_of
+
+from . import hosted
+from .dial import LADDER, Dial, accepted_levels
+from .heads import Head
+from .judge import judge
+from .policy import lower
+from .routes import Routes
+from .settings import Settings
+from .state import ConversationState, TurnState, mode_of, profile_memory
+from .verdict import NO_TASK, Verdict
+
+_OUTCOMES = {"low": "judged_easy", "medium": "judged_routine", "keep": "judged_keep"}
+
+
+def begin(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | None:
+    if hands_off(kit, turn, turn.model):
+        return None
+    head, state = Head.best(kit.service(Embedder)), turn.state(TurnState)
+    # With an image or a skill, the words are not the whole task.
+    readable = turn.accepts_context and not turn.invokes_skill
+    local = judge(head, turn.request, turn.earlier_requests, _last_reply(turn)) if readable else NO_TASK
+
+    def settle(verdict: Verdict) -> Decision[AddContext]:
+        state.verdict = verdict
+        detail = {"ease": round(verdict.ease, 2), "head": head.name}
+        return Decision(_OUTCOMES[verdict.need], verdict.reason, detail=detail)
+
+    def finish(reply: Reply) -> Decision[AddContext]:
+        return settle(hosted.verdict_of(reply, local.ease))
+
+    decision = settle(local)
+    if not (local.worth_asking and _could_lower(kit, turn)):
+        return decision
+    if kit.hosting(turn):
+        state.verdict = hosted.UNANSWERED  # until `finish` says otherwise
+    deadline = kit.settings.adaptive_reasoning_effort_deadline_seconds
+    return Inquiry(hosted.QUESTIONS, finish, decision, hosted.REQUEST_CHARS, deadline)
+
+
+def hands_off(kit: Kit[Settings], turn: Turn, model: str) -> str | None:
+    """The reason code, if the user has asked for this turn to be left alone."""
+    excluded = kit.settings.adaptive_reasoning_effort_exclude_models
+    if any(fnmatchcase(model.lower(), pattern.lower()) for pattern in excluded):
+        return "excluded_model"
+    return "pinned" if mode_of(kit, turn.conversation) == "pinned" else None
+
+
+def _could_lower(kit: Kit[Settings], turn: Turn) -> bool:
+    """Going by the latest request to this model, or before there is one, by Hermes's configured level."""
+    conversation = turn.conversation.state(ConversationState)
+    seen = (memory for memory in (conversation, profile_memory(kit)) if memory.route)
+    latest = next((memory for memory in seen if memory.route and memory.route.model == turn.model), None)
+    route, dial = (latest.route, latest.dial) if latest else (None, _configured_dial(kit, turn.model))
+    route = route or Route(model=turn.model)
+    facts = kit.shared(Routes).about(route)
+    if not isinstance(dial, Dial) or facts.refuses_lower:
+        return False
+    stake = conversation.cache.stake(turn, route, facts, dial.cap)
+    return any(lower(dial, need, "", stake).level != dial.cap for need in ("low", "medium"))
+
+
+def _configured_dial(kit: Kit[Settings], model: str) -> Dial:
+    level = (kit.host_config.get("agent") or {}).get("reasoning_effort")
+    cap = "none" if level is False else level if level in LADDER else "high"
+    return Dial(cap, accepted_levels(model))
+
+
+def _last_reply(turn: Turn) -> str:
+    replies = (message.get("content") for message in reversed(turn.history) if message.get("role") == "assistant")
+    return text_of(next(replies, ""))

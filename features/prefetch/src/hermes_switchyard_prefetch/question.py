@@ -1,0 +1,92 @@
+"""A request as things to look for, each with the other words that a file might use for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from attrs import frozen
+
+from hermes_switchyard.text.ranking import STOP_WORDS, terms
+
+from .mentions import FILE
+from .words import ideas, listed, phrase_ideas, stems, translations
+
+MAX_TOPICS = 32
+_DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+)+")
+_WORD = re.compile(rf"{_DOTTED_NUMBER.pattern}|[\w\u0300-\u036f\u0900-\u0963]+")
+_NOT_ENGLISH = re.compile(r"[\u0370-\u1dff\u3040-\ud7a3¿¡]")
+_ONLY_ENGLISH = STOP_WORDS - {"in", "a", "i", "o", "do", "as", "was", "me", "no", "d", "s", "is", "of", "we"}
+_OPENING = re.compile(rf"(?i)\b(?:read|view|load|explain) (?:through |the file )?{FILE}")
+_FRAME = re.compile(
+    rf"""(?ix)(?:\b(?:it(?:'s|\ is|\ should\ be)\ in|according\ to|in|from|of|per|see|check|and|or|at)\s+)?
+      \(?{FILE}\)?[,:.]?(?:\ says?\ about)?
+    |\b(?:please|pls|find|look|grep|search|pull\ up|show\ me|tell\ me|(?:can|could)\ you)\b:?"""
+)
+_QUANTITY = re.compile(
+    r"(?i)\b(?:how (?:many|much|long|often|big|large|far|old|soon|fast)|when|what time|limit|size|timeout|port|max\w*"
+    r"|rate|number|deadline|cu[aá]nt\w+|quant\w+|combien|wie (?:viel\w*|lange|oft)|сколько)\b|多少|多久"
+)
+
+
+@frozen
+class Topic:
+    term: str
+    word: str
+    """As the user typed it."""
+    related: frozenset[str]
+    english: str
+    """A translation, or empty."""
+    is_light: bool
+    is_name: bool
+    """A name, number or identifier, for which no other word would do."""
+
+
+@frozen
+class Question:
+    text: str
+    """Without the files' names, and glossed in English if it was in another language."""
+    topics: tuple[Topic, ...]
+    foreign: bool
+    wants_quantity: bool
+
+
+def searchable(text: str) -> list[str]:
+    """Terms, with `3.1.2` kept whole as well."""
+    return terms(text) + _DOTTED_NUMBER.findall(text)
+
+
+def parse(request: str) -> Question:
+    """`request` has `FILE` for each name."""
+    request = _OPENING.sub(FILE, request)
+    typed = _WORD.findall(request)
+    foreign = _is_foreign(request, [word.lower() for word in typed])
+    if foreign:
+        typed = [word for word in typed if word.lower() not in listed("foreign")]
+    topics = tuple(islice({topic.term: topic for topic in _topics(typed, foreign=foreign)}.values(), MAX_TOPICS))
+    if foreign:
+        words = [*dict.fromkeys(topic.english or topic.term * topic.word.isascii() for topic in topics)]
+    else:
+        words = _FRAME.sub(" ", request).split()
+    return Question(" ".join(words).strip(" ,.:-"), topics, foreign, bool(_QUANTITY.search(request)))
+
+
+def _is_foreign(request: str, words: list[str]) -> bool:
+    english = sum(word in _ONLY_ENGLISH for word in words)
+    other = sum(word in listed("foreign") or not word.isascii() for word in words)
+    return other + 2 * bool(_NOT_ENGLISH.search(request)) > english
+
+
+def _topics(typed: list[str], *, foreign: bool) -> Iterator[Topic]:
+    for at, word in enumerate(typed):
+        phrases = [*phrase_ideas(typed[max(at - 1, 0) : at + 1]), *phrase_ideas(typed[at : at + 2])]
+        # Any word may open a sentence, and German capitalises its nouns.
+        is_name = word.isascii() and not word.islower() and not (word.istitle() and (foreign or not at))
+        for term in [word] if _DOTTED_NUMBER.fullmatch(word) else terms(word):
+            if term in stems("filler") and not phrases and not (at and word == "Go"):
+                continue
+            meant = translations(term, word) if foreign else []
+            related = frozenset().union(*(idea.terms for idea in [*ideas(term), *phrases, *meant]))
+            english = meant[0].name if meant else ""
+            yield Topic(term, word, related - {term}, english, term in stems("light"), is_name)

@@ -1,0 +1,1 @@
+"""Brief tool schemas and skill index, with manuals when they are needed."""

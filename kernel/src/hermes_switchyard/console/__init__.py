@@ -1,0 +1,1 @@
+"""What commands share: tables and lines for a terminal, and reading labelled data."""

@@ -1,0 +1,1 @@
+"""What a feature is told, returns, declares and may call."""

@@ -1,0 +1,178 @@
+"""What features are told: Hermes's callbacks as typed values."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from attrs import Factory, define, field, frozen
+
+from ..text import messages
+from . import tool_kinds
+from .deadline import Deadline
+
+T = TypeVar("T")
+
+
+@define(eq=False)
+class _Scope:
+    _states: dict[object, object] = field(factory=dict, init=False, repr=False)
+
+    def state(self, factory: Callable[[], T]) -> T:
+        """The one `factory()` that lives as long as this does. The kernel bounds how many are kept."""
+        if factory not in self._states:
+            self._states.setdefault(factory, factory())
+        return cast("T", self._states[factory])
+
+
+@define(eq=False)
+class Conversation(_Scope):
+    id: str
+    turn: Turn | None = field(default=None, repr=False)
+    """The latest turn."""
+
+
+@define(eq=False)
+class Turn(_Scope):
+    """One user message and everything done to answer it."""
+
+    id: str
+    conversation: Conversation
+    message: str = field(default="", repr=False)
+    """The text parts of the message, as Hermes passed them."""
+    history: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
+    """The earlier messages, until the turn ends. Injected context is in a user message's `api_content`."""
+    platform: str = ""
+    model: str = ""
+    attended: bool = False
+    """A person is there to read a line or answer a prompt."""
+    accepts_context: bool = True
+    """False for a message with images, from which Hermes drops injected context."""
+    host_policy: object = None
+    """The host's `turn_egress_policy`, if it sent one."""
+    agent: Any = field(default=None, repr=False)
+    """Hermes's `AIAgent`, until the turn ends, if it can be found. Only a feature's `_hermes.py` should look at it."""
+    lines: dict[str, str] = field(factory=dict, init=False, repr=False)
+    """What the kernel will show under the reply, by feature."""
+
+    @cached_property
+    def request(self) -> str:
+        """The task itself, without Hermes's banners or an appended output schema."""
+        return messages.task_of(self.message)
+
+    @cached_property
+    def earlier_requests(self) -> tuple[str, ...]:
+        """The user's last few requests, newest first."""
+        return messages.earlier_requests(self.history)
+
+    @property
+    def previous(self) -> str:
+        return next(iter(self.earlier_requests), "")
+
+    @property
+    def invokes_skill(self) -> bool:
+        """The user typed `/skill`, so Hermes has loaded one already."""
+        return messages.invokes_skill(self.message)
+
+    def hosted_deadline(self, seconds: float) -> Deadline:
+        """What is left of `seconds`, counted from the first hosted request made in deciding this turn."""
+        return Deadline(seconds - self.state(_first_hosted_request).elapsed_ms / 1000)
+
+
+def _first_hosted_request() -> Deadline:
+    return Deadline(0)
+
+
+@frozen
+class Route:
+    provider: str = ""
+    model: str = ""
+    base_url: str = ""
+    api_mode: str = ""
+
+
+@frozen
+class ModelRequest:
+    turn: Turn
+    route: Route
+    body: Mapping[str, Any]
+    """The provider call's keyword arguments, before any feature's edit. Do not mutate them."""
+    number: int = 1
+    """1 on the turn's first call."""
+
+
+@frozen
+class ModelResponse:
+    turn: Turn
+    route: Route
+    usage: Mapping[str, int]
+    """Hermes's counts: `input_tokens` (uncached), `output_tokens`, `cache_read_tokens` and so on."""
+    number: int = 1
+
+
+@frozen
+class ToolCall:
+    turn: Turn
+    name: str
+    args: Mapping[str, Any] = Factory(dict)
+    id: str = ""
+
+    @property
+    def kind(self) -> tool_kinds.ToolKind:
+        return tool_kinds.tool_kind(self.name)
+
+    @property
+    def digest(self) -> str:
+        """Of the arguments, so that a remembered approval can be bound to exactly this input."""
+        return hashlib.sha256(json.dumps(self.args, sort_keys=True, default=str).encode()).hexdigest()
+
+
+@frozen
+class ToolResult:
+    call: ToolCall
+    text: str = field(repr=False)
+    status: str = "ok"
+    """Hermes's `ok`, `error` or `blocked`. A shell command that exits 1 is `ok`: use `failed`."""
+
+    @cached_property
+    def data(self) -> Mapping[str, Any]:
+        """The result as a JSON object; empty if it is not one."""
+        try:
+            value = json.loads(self.text)
+        except (ValueError, RecursionError):
+            return {}
+        return value if isinstance(value, dict) else {}
+
+    @property
+    def failed(self) -> bool:
+        return tool_kinds.failed(self.status, self.data)
+
+
+@frozen
+class Draft:
+    """The reply a turn is about to finish with."""
+
+    turn: Turn
+    text: str
+    changed_paths: Sequence[str] = ()
+    attempt: int = 0
+
+
+@frozen
+class Review:
+    turn: Turn
+    command: str
+    surface: str
+    """`smart` when the reviewer is a model."""
+    description: str = ""
+    """Why Hermes flagged the command."""
+
+
+@frozen
+class VerificationPassed:
+    """Announced when a test, build or other check of the work has passed."""
+
+    conversation: Conversation

@@ -1,0 +1,1 @@
+"""The one way out: consent, redaction and the Jev client."""

@@ -1,0 +1,108 @@
+"""Hermes's scrubber, made strict: no fragment of a secret stays, at any depth, and cutting comes last."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ..contract.questions import Excerpt, JevError
+from . import secret_patterns as patterns
+
+MASK = "[REDACTED]"
+MAX_DEPTH = 60  # System One takes 64 levels in all
+
+_GAP = " […] "
+_MARGIN = 8_000  # longer than any secret, so that an early cut never splits one that will be shown
+_STEP = 64
+_UNENCODABLE = re.compile("[\ud800-\udfff]")
+_PREVIEW = re.compile(r"(?<=(.{6}))\.\.\.(?=(.{4}))", re.DOTALL)
+_LONG_RUN = re.compile(r"(?<![\w.+-])(?:[\w.+-]{160,}|(?:[\w+-]++\.){6}[\w.+-]*)", re.ASCII)
+# Escapes end in a letter or digit, which would hide the start of a secret from rules that look for one.
+_ESCAPE = re.compile(r"\\[nrt]|\\u[0-9a-f]{4}|%(?:0A|20|22|3D)|\x1b\[[\d;]{0,20}m")
+_BOUNDARY = "\ue002"
+_HELD = re.compile("\ue000(\\d+)\ue001")
+
+
+class Redactor:
+    """`scrub` is Hermes's scrubber. `known` are secrets to mask wherever they stand, such as the user's keys."""
+
+    def __init__(self, scrub: Callable[[str], str], known: Iterable[str] = ()) -> None:
+        self._scrub = scrub
+        self._known = sorted(known, key=len, reverse=True)  # one may start with another
+
+    def text(self, text: str) -> str:
+        text = _UNENCODABLE.sub("\ufffd", text)
+        for secret in self._known:
+            text = text.replace(secret, MASK)
+        spaced = _ESCAPE.sub(rf"\g<0>{_BOUNDARY}", text)
+        clean = self._scrub_strictly(patterns.mask(spaced, MASK))
+        return text if clean == spaced else clean.replace(_BOUNDARY, "")
+
+    def value(self, value: object, depth: int = 0) -> Any:
+        """Any JSON value, with its `Excerpt`s cut to size."""
+        if depth > MAX_DEPTH:
+            raise JevError("request_too_deep")
+        if isinstance(value, Excerpt):
+            return self._excerpt(value)
+        if isinstance(value, Mapping):
+            return {
+                name: MASK if patterns.is_secret_field(str(key), item) else self.value(item, depth + 1)
+                for name, (key, item) in zip(self.names(value), value.items(), strict=True)
+            }
+        if isinstance(value, list | tuple):
+            return [self.value(item, depth + 1) for item in value]
+        return value if value is None or isinstance(value, int | float) else self.text(str(value))
+
+    def names(self, names: Iterable[object]) -> list[str]:
+        """Keys, kept distinct where redaction makes them equal."""
+        distinct: dict[str, None] = {}
+        for index, name in enumerate(names):
+            clean = self.text(str(name))
+            while clean in distinct:
+                clean += f" {index}"
+            distinct[clean] = None
+        return list(distinct)
+
+    def _excerpt(self, excerpt: Excerpt) -> str:
+        """The start and the end, since a request often follows what was pasted."""
+        text, limit = excerpt.text, excerpt.limit
+        window = limit + 2 * _MARGIN
+        if len(text) > 2 * window:
+            head, tail = self.text(text[:window])[:-_MARGIN], self.text(text[-window:])[_MARGIN:]
+        else:
+            head = tail = self.text(text)
+            if len(head) <= limit:
+                return head
+        half = (limit - len(_GAP)) // 2
+        return head[:half] + _GAP + tail[-half:] if half > 0 else head[:limit]
+
+    def _scrub_strictly(self, text: str) -> str:
+        held: list[str] = []
+
+        def hold(kept: str) -> str:
+            held.append(kept)
+            return f"\ue000{len(held) - 1}\ue001"
+
+        def shorten(match: re.Match[str]) -> str:
+            """The scrubber takes quadratic time or worse on a long or much-dotted run, so it judges one in pieces."""
+            run = match[0]
+            pieces = " ".join(run[start : start + 2 * _STEP] for start in range(0, len(run), _STEP))
+            return hold(run) if self._scrub(pieces) == pieces else MASK
+
+        shown = _HELD.sub(lambda match: hold(match[0]), text)
+        shown = patterns.spare_names(_LONG_RUN.sub(shorten, shown), hold)
+        scrubbed = self._scrub(shown)
+        clean = shown if scrubbed == shown else _without_previews(scrubbed, shown)
+        return _HELD.sub(lambda match: held[int(match[1])], clean)
+
+
+def _without_previews(scrubbed: str, original: str) -> str:
+    """Hermes leaves a secret's first 6 and last 4 characters around an ellipsis."""
+    innocent = set(_PREVIEW.findall(original))
+    pieces, position = [], 0
+    for match in _PREVIEW.finditer(scrubbed):
+        if match.groups() not in innocent:
+            pieces += [scrubbed[position : max(position, match.start() - 6)], MASK]
+            position = match.end() + 4
+    return patterns.MASKED_PHONE.sub(MASK, "".join([*pieces, scrubbed[position:]]))

@@ -1,0 +1,41 @@
+"""What the kernel asks of Hermes."""
+
+from .process import (
+    calling_agent,
+    config,
+    dispatch,
+    find,
+    home,
+    interactive_cli,
+    is_attended,
+    is_housekeeping,
+    known_secrets,
+    never_chats,
+    prompt_would_stall,
+    run_last,
+    scrubber,
+    secret,
+    session_of,
+    session_variable,
+    will_chat,
+)
+
+__all__ = [
+    "calling_agent",
+    "config",
+    "dispatch",
+    "find",
+    "home",
+    "interactive_cli",
+    "is_attended",
+    "is_housekeeping",
+    "known_secrets",
+    "never_chats",
+    "prompt_would_stall",
+    "run_last",
+    "scrubber",
+    "secret",
+    "session_of",
+    "session_variable",
+    "will_chat",
+]

@@ -1,0 +1,112 @@
+"""Reading and editing a profile's `config.yaml`, leaving everything else in it as the user wrote it."""
+
+from __future__ import annotations
+
+import io
+import tempfile
+from collections.abc import Mapping, MutableMapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import yaml as pyyaml
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import SingleQuotedScalarString
+from ruamel.yaml.util import load_yaml_guess_indent
+
+from ..contract.contributions import UsageError
+
+_YAML_1_1_BOOLEANS = frozenset({"on", "off", "yes", "no"})  # Hermes reads YAML 1.1, and ruamel writes 1.2
+
+
+def read(home: Path) -> Mapping[str, Any]:
+    path = home / "config.yaml"
+    return _parse(path.read_bytes()) if path.exists() else {}
+
+
+def is_readable(home: Path) -> bool:
+    try:
+        return isinstance(read(home), Mapping)
+    except (OSError, pyyaml.YAMLError):
+        return False
+
+
+@lru_cache(maxsize=8)
+def _parse(content: bytes) -> Mapping[str, Any]:
+    return pyyaml.safe_load(content) or {}
+
+
+def update(home: Path, changes: Mapping[tuple[str, ...], object]) -> None:
+    """Set values by key path. The file is replaced in one step, or left alone if it cannot be understood."""
+    path = (home / "config.yaml").resolve()
+    try:
+        original = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+        edited = _edit(original.replace("\r\n", "\n"), changes)
+        edited = edited.replace("\n", "\r\n") if "\r\n" in original else edited
+        if edited != original:
+            _replace(path, edited)
+    except (OSError, UnicodeDecodeError, YAMLError, TypeError) as error:
+        raise UsageError(f"cannot update {path}: {_cause(error)}") from None
+
+
+def _edit(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 2**16
+    config = yaml.load(text)
+    preamble = text if config is None else ""  # a file of nothing but comments loads as nothing
+    config = {} if config is None else config
+    for (*parents, key), value in changes.items():
+        section = config
+        for name in (*parents, None):
+            if not isinstance(section, MutableMapping):
+                raise TypeError(f"{'.'.join(parents) or 'the file'} is not a mapping")
+            if name is not None:
+                if section.get(name) is None:
+                    section[name] = {}
+                section = section[name]
+        if isinstance(value, list) and isinstance(section.get(key), list):
+            _edit_list(section[key], value)
+            continue
+        quoted = isinstance(value, str) and value.lower() in _YAML_1_1_BOOLEANS
+        section[key] = SingleQuotedScalarString(str(value)) if quoted else value
+    _keep_layout(yaml, text)
+    output = io.StringIO()
+    yaml.dump(config, output)
+    return (preamble.rstrip("\n") + "\n" if preamble.strip() else "") + output.getvalue()
+
+
+def _edit_list(items: list[object], wanted: list[object]) -> None:
+    """In place, so that the comments on the items that stay are kept."""
+    for index in reversed(range(len(items))):
+        if items[index] not in wanted:
+            del items[index]
+    items.extend([item for item in wanted if item not in items])
+
+
+def _keep_layout(yaml: YAML, text: str) -> None:
+    indents = (len(line) - len(line.lstrip(" ")) for line in text.splitlines() if line.lstrip(" ")[:1].isalnum())
+    mapping = min(filter(None, indents), default=2)
+    offset = load_yaml_guess_indent(text)[2] or 0
+    yaml.indent(mapping=mapping, sequence=offset + 2, offset=offset)
+    yaml.explicit_start = text.startswith("---")
+    if ": null" in text:
+        yaml.representer.add_representer(
+            type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
+        )
+
+
+def _replace(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(text.encode())
+        draft.chmod(path.stat().st_mode if path.exists() else 0o600)
+        draft.replace(path)
+
+
+def _cause(error: Exception) -> str:
+    """A YAML error's own text quotes the line, which may hold a key."""
+    if mark := getattr(error, "problem_mark", None):
+        return f"it is not valid YAML at line {mark.line + 1}"
+    return "it is not UTF-8 text" if isinstance(error, UnicodeDecodeError) else str(error)

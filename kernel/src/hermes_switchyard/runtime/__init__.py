@@ -1,0 +1,1 @@
+"""Find, toggle, call and contain features, for each profile and conversation."""

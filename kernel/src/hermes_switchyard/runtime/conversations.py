@@ -1,0 +1,64 @@
+"""The conversations and unfinished turns of one profile. Both are bounded: an embedded agent never signs off."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from typing import TypeVar
+
+from ..contract.events import Conversation, Turn
+
+T = TypeVar("T")
+
+MAX_CONVERSATIONS = 512
+MAX_OPEN_TURNS = 256
+
+
+class Conversations:
+    def __init__(self) -> None:
+        self._conversations: OrderedDict[str, Conversation] = OrderedDict()
+        self._open: OrderedDict[str, Turn] = OrderedDict()
+        self._lock = threading.RLock()
+
+    def get(self, session_id: str) -> Conversation:
+        with self._lock:
+            conversation = self._conversations.get(session_id) or Conversation(session_id)
+            if session_id:  # callers without an id have nothing in common
+                _keep(self._conversations, session_id, conversation, MAX_CONVERSATIONS)
+            return conversation
+
+    def begin(self, turn: Turn) -> None:
+        with self._lock:
+            if earlier := turn.conversation.turn:
+                self.end(earlier)  # one that died on a provider error was never ended
+            turn.conversation.turn = turn
+            self._open_turn(turn)
+
+    def end(self, turn: Turn) -> None:
+        with self._lock:
+            self._open.pop(turn.id, None)
+            turn.history, turn.agent = (), None
+
+    def turn(self, session_id: str, turn_id: str = "") -> Turn:
+        """The turn that a callback is about. One that was never announced is blank and unattended."""
+        with self._lock:
+            turn = self._open.get(turn_id)
+            if turn is None:
+                conversation = self.get(session_id)
+                turn = conversation.turn = conversation.turn or Turn(turn_id, conversation)
+                if turn_id not in ("", turn.id):  # a fork under the user's session id must not displace their turn
+                    self._open_turn(turn := Turn(turn_id, conversation))
+            elif session_id and session_id not in self._conversations:  # compaction renames a session
+                _keep(self._conversations, session_id, turn.conversation, MAX_CONVERSATIONS)
+            return turn
+
+    def _open_turn(self, turn: Turn) -> None:
+        if turn.id and (dropped := _keep(self._open, turn.id, turn, MAX_OPEN_TURNS)):
+            self.end(dropped)
+
+
+def _keep(recent: OrderedDict[str, T], key: str, value: T, limit: int) -> T | None:
+    """Make `value` the most recent, and return whatever that pushes out."""
+    recent[key] = value
+    recent.move_to_end(key)
+    return recent.popitem(last=False)[1] if len(recent) > limit else None

@@ -1,0 +1,58 @@
+"""The profiles that one process serves, each with its settings as they are now."""
+
+from __future__ import annotations
+
+import copy
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from .. import hermes
+from ..contract.kit import Kit
+from ..contract.settings import SETTINGS_PATH
+from ..storage import dig
+from .features import Configuration
+from .kit import ProfileKit
+from .profile import Profile
+
+
+class Profiles:
+    """`ctx` is Hermes's plugin context, absent in the console script."""
+
+    of_plugin: ClassVar[Profiles | None] = None
+    """Those that serve Hermes's turns in this process, once it has loaded the plugin. A command has its own."""
+
+    def __init__(self, ctx: Any = None, extra_features: Mapping[str, object] | None = None) -> None:
+        self.ctx = ctx
+        self.extra_features = extra_features or {}
+        """Modules by name, for features under test that are not installed."""
+        self._profiles: dict[Path, Profile] = {}
+        self._lock = threading.RLock()
+
+    def serving(self) -> Profile:
+        """The profile that this thread is working for, with its settings as they are now."""
+        home, config = hermes.home(), hermes.config()
+        raw = dig(config, SETTINGS_PATH)
+        with self._lock:
+            profile = self._profiles.get(home)
+            if profile is None:
+                profile = self._profiles[home] = Profile(self, home, self._configure(raw))
+            elif raw != profile.configuration.raw:
+                profile.configuration = self._configure(raw)
+            profile.host_config = config
+        return profile
+
+    def of_turns(self) -> Profile | None:
+        return Profiles.of_plugin.serving() if Profiles.of_plugin else None
+
+    def new_kit(self, profile: Profile, feature: str) -> Kit[Any]:
+        return ProfileKit(profile, feature)
+
+    def close(self) -> None:
+        for profile in self._profiles.values():
+            profile.writer.close()
+            profile.way_out.close()
+
+    def _configure(self, raw: object) -> Configuration:
+        return Configuration(copy.deepcopy(raw), self.extra_features)

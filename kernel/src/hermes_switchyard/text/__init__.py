@@ -1,0 +1,1 @@
+"""Words: their terms and ranking in any script, and the text of a message."""
