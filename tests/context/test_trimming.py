@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard import cli
+from hermes_switchyard_context.plugin import feature
 from hermes_switchyard_context.trimming.cuts import trim
 from hermes_switchyard_context.trimming.sources import source_of, wanted_whole
 
@@ -151,11 +151,8 @@ def test_a_limit_that_the_user_chose_is_not_lowered(switchyard):
     assert json.loads(host.turn("Sum it.").after_tool("terminal", {"command": "cat a.csv"}, result)) == result
 
 
-@pytest.mark.parametrize(("config", "advised"), [({}, True), ({"tool_output": {"max_bytes": 1_200_000}}, False)])
-def test_status_says_when_hermes_would_cut_a_log_first(switchyard, capsys, config, advised):
-    switchyard(["context"], {"repeated_output_compaction": True}, config=config)
-    cli.main(["status"])
-    assert ("tool_output.max_bytes" in capsys.readouterr().out) == advised
+def test_no_opt_in_changes_how_much_output_hermes_lets_through():
+    assert not [key for opt_in in feature.opt_ins for key in opt_in.hermes_config if key.startswith("tool_output")]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

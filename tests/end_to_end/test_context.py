@@ -4,7 +4,6 @@ import json
 import re
 
 from hermes_switchyard.testing import Use
-from hermes_switchyard_context.plugin import feature
 
 BUILD = """
 for n in $(seq 1 1500); do
@@ -68,21 +67,6 @@ def test_a_greeting_a_build_and_a_web_page_in_one_conversation(hermes, model):
     assert curated["decisions"][0]["action"] == "ANCHOR"
 
 
-def test_as_setup_leaves_it_a_long_log_keeps_its_middle_and_other_output_its_limit(hermes, model):
-    raised = {"tool_output": {"max_bytes": feature.opt_ins[0].hermes_config["tool_output.max_bytes"]}}
-    hermes.configure(["context"], {"repeated_output_compaction": True}, config=raised)
-    build = BUILD.replace("1500", "3000").replace("700", "1500").replace("module", "src/a/long/way/down/module")
-    (hermes.cwd / "build.sh").write_text(build.replace("exit 3", "exit 0"))
-    model.script = [*(Use("terminal", {"command": command}) for command in ("sh build.sh", "seq 100000")), "Built."]
-    hermes.converse(["Build it."])
-
-    log, numbers = map(json.loads, results(model.requests[-1]))
-    assert "the linker script is older than the compiler" in log["output"]
-    assert (log["exit_code"], len(log["output"]) < 500) == (0, True)
-    assert 50_000 < len(numbers["output"]) < 50_100
-    assert re.fullmatch(r"1\n2\n.*output truncated.*\n100000", numbers["output"], re.DOTALL)
-
-
 def test_a_real_compaction_anchors_results_that_a_resumed_session_gets_back(hermes, model, jev):
     jev.decide = lambda state, name, question: 0.1
     hermes.configure(["context"], jev=jev, config={"context": {"engine": "jev"}, "model": {"context_length": 80_000}})
@@ -113,3 +97,15 @@ def test_hermess_compressor_summarises_what_the_engine_may_not_touch(hermes, mod
     hermes.converse([f"Essay {n}. " + "Gardens need water. " * 1_200 for n in range(12)])
     assert "They discussed gardens." in str(model.requests[-1]["messages"])
     assert hermes.receipts("context")[0].reason == "too_little_to_anchor"
+
+
+def test_the_engine_has_the_options_that_hermess_own_compressor_would(hermes):
+    compression = {"threshold": 0.7, "threshold_tokens": 90_000, "tail_mode": "legacy", "min_tail_user_messages": 3}
+    compression |= {"proactive_prune_tokens": 40_000, "proactive_prune_min_result_chars": 900, "protect_last_n": 9}
+    names = [*compression, "proactive_prune_min_reclaim_tokens", "tail_token_budget"]
+    show = f"c = new_agent().context_compressor; print(c.name, [getattr(c, name, None) for name in {names}])"
+    shown = {}
+    for engine in ("compressor", "jev"):
+        hermes.configure(["context"], config={"context": {"engine": engine}, "compression": compression})
+        name, _, shown[name] = hermes.python(show).partition(" ")
+    assert shown["jev"] == shown["compressor"]

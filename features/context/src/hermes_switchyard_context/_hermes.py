@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import logging
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from .settings import ENGINE
@@ -23,6 +24,12 @@ _COMPRESSION_SETTINGS: Mapping[str, tuple[str, Callable[[Any], object]]] = {
     "protect_first_n": ("protect_first_n", int),
     "protect_last_n": ("protect_last_n", int),
     "abort_on_summary_failure": ("abort_on_summary_failure", lambda value: str(value).lower() in ("true", "1", "yes")),
+    "threshold_tokens": ("threshold_tokens_cap", int),
+    "tail_mode": ("tail_mode", lambda value: str(value).strip().lower()),
+    "min_tail_user_messages": ("min_tail_user_messages", lambda value: max(int(value), 1)),
+    "proactive_prune_tokens": ("proactive_prune_tokens", lambda value: max(int(value), 0)),
+    "proactive_prune_min_result_chars": ("proactive_prune_min_result_chars", int),
+    "proactive_prune_min_reclaim_tokens": ("proactive_prune_min_reclaim_tokens", int),
 }
 
 
@@ -74,8 +81,11 @@ def context_engine(config: Mapping[str, Any], compact: Compact) -> object | None
 
 def _compression_options(config: Mapping[str, Any]) -> dict[str, object]:
     chosen, model = config.get("compression") or {}, config.get("model")
-    options = {name: read(chosen[key]) for key, (name, read) in _COMPRESSION_SETTINGS.items() if key in chosen}
-    return options | {"max_tokens": model.get("max_tokens") if isinstance(model, dict) else None}
+    options: dict[str, object] = {"max_tokens": model.get("max_tokens") if isinstance(model, dict) else None}
+    for key, (name, read) in _COMPRESSION_SETTINGS.items():
+        with suppress(KeyError, TypeError, ValueError):  # Hermes too takes its default for what it cannot read
+            options[name] = read(chosen[key])
+    return options
 
 
 def _accepted(function: Callable[..., object], options: Mapping[str, object]) -> dict[str, object]:

@@ -24,17 +24,13 @@ from hermes_switchyard import (
     only_if,
 )
 
-from .settings import CAPTURE_CHARS, ENGINE, ContextKit, Settings, capture_raised, engine_chosen, governs, stores
+from .settings import ENGINE, ContextKit, Settings, engine_chosen, governs, stores
 
 feature = Feature(
     summary="Spends fewer tokens on logs, old tool results and greetings, and screens web results.",
     settings=Settings,
     opt_ins=[
-        OptIn(
-            "repeated_output_compaction",
-            "Cut routine lines from build, install and test logs. Other long output is cut to Hermes's usual size.",
-            hermes_config={"tool_output.max_bytes": CAPTURE_CHARS},
-        ),
+        OptIn("repeated_output_compaction", "Cut routine lines from build, install and test logs."),
         OptIn("retrieved_screen_enabled", "Flag instructions to the agent in web and search results."),
         OptIn(
             "context_governor",
@@ -129,9 +125,6 @@ def warm_up(kit: ContextKit) -> None:
 
 @hookimpl
 def status(kit: ContextKit) -> Iterable[Check]:
-    if kit.settings.repeated_output_compaction and not capture_raised(kit):
-        fix = f"hermes config set tool_output.max_bytes {CAPTURE_CHARS}"
-        yield Check("long logs", True, f"Hermes may drop their middle before they are trimmed. To stop it: {fix}")
     if engine_chosen(kit):
         yield Check("context engine", True, f"{ENGINE}, ranking by {kit.settings.context_ranking}")
 

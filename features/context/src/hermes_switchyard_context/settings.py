@@ -9,8 +9,6 @@ from attrs import frozen
 from hermes_switchyard import Kit, setting
 
 ENGINE = "jev"
-CAPTURE_CHARS = 1_200_000
-"""What `setup` makes of Hermes's `tool_output.max_bytes`, which applies before any plugin sees the output."""
 
 
 @frozen
@@ -31,12 +29,6 @@ ContextKit: TypeAlias = Kit[Settings]
 def engine_chosen(kit: ContextKit) -> bool:
     section = kit.host_config.get("context")
     return isinstance(section, dict) and section.get("engine") == ENGINE
-
-
-def capture_raised(kit: ContextKit) -> bool:
-    """Any other limit is the user's own choice of how much output the model gets."""
-    section = kit.host_config.get("tool_output")
-    return isinstance(section, dict) and section.get("max_bytes") == CAPTURE_CHARS
 
 
 def governs(kit: ContextKit) -> bool:

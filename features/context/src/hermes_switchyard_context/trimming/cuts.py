@@ -43,13 +43,6 @@ def trim(log: str, *, known_log: bool = True) -> Trimmed:
     return Trimmed("".join([*pieces, *ended[position:]]), len(lines), lines_cut)
 
 
-def without_middle(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
-    head = limit * 2 // 5
-    return f"{text[:head]}\n[… output truncated: {len(text) - limit} characters omitted]\n{text[head - limit :]}"
-
-
 def _mark(lines: Sequence[str], start: int, stop: int) -> str:
     if stop - start == 1:
         return f"[… line {stop} cut]\n"

@@ -7,13 +7,12 @@ import json
 from hermes_switchyard import Decision, Replace, ToolResult
 
 from ..evidence import StoreError, evidence_id, store_of
-from ..settings import ContextKit, capture_raised
-from .cuts import trim, without_middle
+from ..settings import ContextKit
+from .cuts import trim
 from .sources import Source, source_of, wanted_whole
 
 MIN_CHARS = 2_000
 MAX_CHARS = 16 * 2**20
-HERMES_CHARS = 50_000
 _MIN_SAVING = 0.15  # less than this is not worth the risk of a round trip to rehydrate
 
 
@@ -25,22 +24,14 @@ def trim_result(kit: ContextKit, result: ToolResult) -> Decision[Replace] | None
         return Decision("kept", "output_too_large")
     if wanted_whole(command, turn.request, turn.earlier_requests):
         return Decision("kept", "wanted_whole")
-
-    # Hermes's limit was raised for the sake of logs, so the rest is cut here as Hermes would have cut it.
-    limit = HERMES_CHARS if capture_raised(kit) else len(log)
     source = source_of(command)
-    decision = Decision("kept", "not_a_log") if source == "data" else _trimmed(kit, result, log, source, limit)
-    if decision.effect or len(log) <= limit:
-        return decision
-    text = json.dumps({**result.data, "output": without_middle(log, limit)}, ensure_ascii=False)
-    return Decision("shortened", decision.reason, Replace(text))
+    return Decision("kept", "not_a_log") if source == "data" else _trimmed(kit, result, log, source)
 
 
-def _trimmed(kit: ContextKit, result: ToolResult, log: str, source: Source, limit: int) -> Decision[Replace]:
+def _trimmed(kit: ContextKit, result: ToolResult, log: str, source: Source) -> Decision[Replace]:
     trimmed = trim(log, known_log=source == "log")
     note = f"{trimmed.lines_cut} of {trimmed.lines} lines were cut. jev_context_rehydrate returns any of them."
-    output = without_middle(trimmed.text, limit)
-    shown = {**result.data, "output": output, "evidence_id": evidence_id(log), "trimmed": note}
+    shown = {**result.data, "output": trimmed.text, "evidence_id": evidence_id(log), "trimmed": note}
     text = json.dumps(shown, ensure_ascii=False)
     if not trimmed.lines_cut or len(text) > len(result.text) * (1 - _MIN_SAVING):
         return Decision("kept", "little_to_cut")
@@ -52,7 +43,7 @@ def _trimmed(kit: ContextKit, result: ToolResult, log: str, source: Source, limi
         except StoreError as error:
             return Decision("kept", error.reason)
         kit.background(store.settle)
-    saved = max(len(result.text) - max(len(log) - limit, 0) - len(text), 0)  # only what plain Hermes would have sent
+    saved = len(result.text) - len(text)
     detail = {"lines": trimmed.lines, "lines_cut": trimmed.lines_cut}
     amounts = {"trimmed_chars": saved, "saved_input_tokens": saved // 4}
     return Decision("trimmed", "routine_lines", Replace(text), detail, amounts)
