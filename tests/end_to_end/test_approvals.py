@@ -3,18 +3,14 @@
 import json
 import os
 import re
-import select
-import time
 
 import pytest
-from ptyprocess import PtyProcess
 
 from hermes_switchyard.testing import Use
 
 GATE = {"consequential_tool_gate": True}
 PROVIDER = {"smart_approval_provider": True}
 SELECTED = {"auxiliary": {"approval": {"provider": "switchyard-approvals"}}}
-ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 BLOCKER = """
 def freeze(args, **_):
     return {"action": "block", "message": "frozen"} if "frozen" in str(args) else None
@@ -50,48 +46,23 @@ def decisions(hermes, event="before_tool"):
     return [(receipt.outcome, receipt.reason) for receipt in hermes.receipts("approvals", event)]
 
 
-class Cli:
-    """The interactive CLI on a pseudo-terminal."""
-
-    def __init__(self, hermes):
-        command = [str(hermes.interpreter.parent / "hermes"), "chat"]
-        self.process = PtyProcess.spawn(command, cwd=str(hermes.cwd), env=hermes.env, dimensions=(50, 140))
-        self.unread = ""
-
-    def wait_for(self, text):
-        """All that was shown up to `text`."""
-        limit = time.monotonic() + 100
-        while text not in (shown := ESCAPES.sub("", self.unread)):
-            assert time.monotonic() < limit, shown[-3000:]
-            if select.select([self.process.fd], [], [], 0.2)[0]:
-                self.unread += self.process.read(65536).decode(errors="replace")
-        before, _, self.unread = shown.partition(text)
-        return before
-
-    def type(self, text):
-        self.process.write(text.encode())
-
-
 def test_a_user_of_the_interactive_cli_accepts_one_prompt_and_refuses_another(hermes, model, ran):
     hermes.configure(["approvals"], GATE)
     model.script = [terminal("terraform destroy one"), "First over.", terminal("terraform destroy two"), "Second over."]
     model.script += [script_running("terraform destroy three"), "Third over."]
-    cli = Cli(hermes)
-    try:
+    with hermes.terminal("chat") as cli:
         cli.wait_for("❯")
         for name, key, reply in (
             ("one", "1", "First over."),
             ("two", "4", "Second over."),
             ("three", "4", "Third over."),
         ):
-            cli.type("go\r")
+            cli.enter("go")
             cli.wait_for("will delete or overwrite data")
             cli.wait_for(f"terraform destroy {name}")
-            cli.type(key)
+            cli.press(key)
             cli.wait_for(reply)
             cli.wait_for("❯")
-    finally:
-        cli.process.terminate(force=True)
     assert ran() == ["destroy one"]
     assert "User denied" in model.requests[-1]["messages"][-1]["content"]
 
@@ -122,7 +93,7 @@ def notify(request):
     prompts.append(request["command"] + " " + request["description"])
     approval.resolve_gateway_approval("chat", answers.pop(0))
 
-approval.set_current_session_key("chat")
+set_current_session_key("chat")
 approval.register_gateway_notify("chat", notify)
 new_agent(platform="telegram").run_conversation("go")
 print(json.dumps(prompts))

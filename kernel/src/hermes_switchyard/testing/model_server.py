@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .loopback import Exchange, Loopback
@@ -14,6 +14,12 @@ class Use(NamedTuple):
 
     tool: str
     args: Mapping[str, Any] = {}
+
+    def given(self, offered: Collection[str]) -> Use:
+        """The call as a model makes it: through `tool_call` when Hermes has deferred the tool."""
+        if self.tool in offered or "tool_call" not in offered:
+            return self
+        return Use("tool_call", {"calls": [{"name": self.tool, "arguments": self.args}]})
 
 
 Step = str | int | Use | Sequence[Use]
@@ -30,7 +36,7 @@ class FakeModel(Loopback):
         self.respond_aside: Callable[[dict[str, Any]], Step] = lambda request: "A title"
         self.usage: Callable[[dict[str, Any]], Mapping[str, Any]] = _usage
         self.requests: list[dict[str, Any]] = []
-        """The conversation's requests, which always stream."""
+        """The conversation's requests."""
         self.asides: list[dict[str, Any]] = []
         """The others: titles, summaries and smart approvals."""
 
@@ -39,7 +45,7 @@ class FakeModel(Loopback):
         if "messages" not in request and "input" not in request:  # one of Hermes's probes
             exchange.reply({}, 404)
             return
-        if request.get("stream"):
+        if _is_conversation(request):
             self.requests.append(request)
             step = self.script.pop(0) if self.script else self.respond(request)
         else:
@@ -48,7 +54,7 @@ class FakeModel(Loopback):
         if isinstance(step, int):
             exchange.reply({"error": {"message": "Scripted refusal", "type": "invalid_request_error"}}, step)
             return
-        message, usage = _message(step, len(self.requests)), self.usage(request)
+        message, usage = _message(step, len(self.requests), _offered(request)), self.usage(request)
         choice = {"index": 0, "finish_reason": "stop" if isinstance(step, str) else "tool_calls"}
         head = {"id": f"reply-{len(self.requests)}", "created": 0, "model": request.get("model")}
         if not request.get("stream"):
@@ -63,9 +69,20 @@ class FakeModel(Loopback):
         exchange.reply(events.encode(), headers={"Content-Type": "text/event-stream"})
 
 
-def _message(step: str | Use | Sequence[Use], number: int) -> dict[str, Any]:
+def _is_conversation(request: Mapping[str, Any]) -> bool:
+    """The conversation streams. So may a summary, which is one message with no system prompt or tools."""
+    summary = len(request.get("messages", ())) == 1 and not request.keys() & {"system", "tools"}
+    return bool(request.get("stream")) and not summary
+
+
+def _offered(request: Mapping[str, Any]) -> set[str]:
+    return {tool.get("function", tool).get("name") for tool in request.get("tools") or ()}
+
+
+def _message(step: str | Use | Sequence[Use], number: int, offered: Collection[str]) -> dict[str, Any]:
     if isinstance(step, str):
         return {"role": "assistant", "content": step}
+    uses = [use.given(offered) for use in ([step] if isinstance(step, Use) else step)]
     calls = [
         {
             "index": index,
@@ -73,7 +90,7 @@ def _message(step: str | Use | Sequence[Use], number: int) -> dict[str, Any]:
             "type": "function",
             "function": {"name": use.tool, "arguments": json.dumps(use.args)},
         }
-        for index, use in enumerate([step] if isinstance(step, Use) else step)
+        for index, use in enumerate(uses)
     ]
     return {"role": "assistant", "content": None, "tool_calls": calls}
 

@@ -7,12 +7,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from .home import Home
 from .model_server import FakeModel
+from .terminal import Terminal
 
 _LOOPBACK_ONLY = """
 import sys
@@ -29,6 +30,10 @@ sys.addaudithook(refuse_other_hosts)
 _PRELUDE = """
 import json, os, sys
 from run_agent import AIAgent
+try:
+    from tools.approval_context import set_current_session_key
+except ImportError:
+    from tools.approval import set_current_session_key
 
 def new_agent(**options):
     return AIAgent(**{{
@@ -66,6 +71,9 @@ class Hermes(Home):
             "agent": {"reasoning_effort": "high"},
             "model_catalog": {"enabled": False},
             "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+            "updates": {"check": False},
+            "auth": {"adopt_external_logins": False},  # or Hermes borrows other programs' logins
+            "telemetry": {"shared_metrics": {"enabled": False, "send": False, "offer_version": 2}},
         }
         self.env = {
             "HOME": str(folder),
@@ -77,7 +85,8 @@ class Hermes(Home):
             "TERM": "xterm-256color",
         }
         # Hermes fetches from the internet unless its caches are fresh.
-        update_check = {"ts": 9_999_999_999, "behind": 0, "rev": None, "ver": version("hermes-agent")}
+        release = next((found.version for found in distributions(name="hermes-agent")), None)
+        update_check = {"ts": 9_999_999_999, "behind": 0, "rev": None, "ver": release}
         files = {
             self.path / ".update_check": json.dumps(update_check),
             self.path / "models_dev_cache.json": json.dumps({"mock": {"models": {}}}),
@@ -97,8 +106,15 @@ class Hermes(Home):
         """One turn of `hermes chat -Q -q`. Returns standard output."""
         return self.run("chat", "-Q", "-q", message, *arguments).stdout
 
+    def terminal(self, *arguments: str) -> Terminal:
+        """The `hermes` command on a pseudo-terminal: `with hermes.terminal("chat") as cli`."""
+        return Terminal([str(self.interpreter.parent / "hermes"), *arguments], self.cwd, self.env)
+
     def python(self, code: str, stdin: str = "") -> str:
-        """Run code that embeds Hermes, with `new_agent(**options)` defined. Returns standard output."""
+        """Run code that embeds Hermes, and return its standard output.
+
+        `new_agent(**options)` and Hermes's `set_current_session_key` are defined.
+        """
         return self._run([str(self.interpreter), "-c", _PRELUDE.format(url=self.model.url) + code], True, stdin).stdout
 
     def converse(self, messages: Sequence[object], **agent_options: Any) -> list[str]:
