@@ -27,6 +27,8 @@ from .contract.events import (
     Turn,
     VerificationPassed,
 )
+from .contract.internals import Internal, Internals
+from .contract.internals import find as find_in_hermes
 from .contract.kit import Kit
 from .contract.questions import (
     MAX_OPTIONS,
@@ -48,7 +50,6 @@ from .contract.services import Embedder, HostedRanker, Screen
 from .contract.settings import setting
 from .contract.tool_kinds import ToolKind, tool_kind
 from .contract.totals import Summary
-from .hermes import find as find_in_hermes
 from .hookspecs import hookimpl
 from .text.messages import text_of
 
@@ -81,6 +82,8 @@ __all__ = [
     "HostedRanker",
     "Hosting",
     "Inquiry",
+    "Internal",
+    "Internals",
     "JevError",
     "Kit",
     "ModelRequest",

@@ -7,6 +7,7 @@ from typing import Any
 
 from hermes_switchyard import Check, Decision, Feature, Figure, Kit, Tool, ToolCall, hookimpl
 
+from ._hermes import INTERNALS
 from .schema import DESCRIPTION, PARAMETERS
 from .settings import Settings
 
@@ -14,6 +15,7 @@ feature = Feature(
     summary="Drives a web page or a desktop app towards a goal, one Jev request per step.",
     settings=Settings,
     sends="When the tool is called: the goal, a bounded view of the page or window, and recent steps.",
+    internals=INTERNALS,
 )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from hermes_switchyard import Feature, Kit, Tool, hookimpl
 
+from ._hermes import INTERNALS
 from .settings import Settings
 from .tools import TOOLS, load_all
 
@@ -14,6 +15,7 @@ feature = Feature(
     summary="Tools that let the agent hand a choice, a ranking or a check to Jev",
     settings=Settings,
     sends="What the agent passes to a decision tool; titles and snippets of the past sessions that it re-ranks",
+    internals=INTERNALS,
 )
 
 

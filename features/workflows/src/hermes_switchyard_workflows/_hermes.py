@@ -1,24 +1,39 @@
-"""Hermes as a library: one `AIAgent` per step, with nobody to prompt."""
+"""What workflows take from Hermes in order to use it as a library."""
 
 from __future__ import annotations
 
-import contextvars
-import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from importlib.util import find_spec
 from typing import Any
 
-from hermes_switchyard import Deadline, Kit, UsageError
+from hermes_switchyard import Internal, Internals, UsageError
 
-from .runner import RunError, Usage
-from .workflow import Runtime
-
-_GRACE_SECONDS = 2.0
-_ROUTE_SECONDS = 60
-_WARM_UP_SECONDS = 10
-# Hermes ends these turns with an apology in place of an answer, and does not call them failed.
-_NO_ANSWER = ("empty_response", "guardrail_halt", "local_processing_error", "error_near_max", "all_retries")
+INTERNALS = Internals()
+_NO_RUN = "`run` fails"
+_AGENT = INTERNALS.add("run_agent:AIAgent", "running a step", _NO_RUN)
+_REQUEST_DUMP = INTERNALS.add(
+    "agent.session_persistence, run_agent:_dump_api_request_debug",
+    "keeping a failed request off the disk",
+    "Hermes may write it there",
+    attribute=True,
+)
+_QUIET = INTERNALS.add(
+    "agent.agent_init:suppress_status_output", "a quiet run", "Hermes prints its status lines", attribute=True
+)
+_PROVIDER = INTERNALS.add("hermes_cli.runtime_provider:resolve_runtime_provider", "finding a step's provider", _NO_RUN)
+_PARSE_EFFORT = INTERNALS.add("hermes_constants:parse_reasoning_effort", "a step's own effort", "such a step fails")
+_USERS_EFFORT = INTERNALS.add(
+    "hermes_constants:resolve_reasoning_config", "the user's effort", "steps run at the provider's default"
+)
+_DISCOVER = INTERNALS.add(
+    "hermes_cli.plugins:discover_plugins", "checking toolsets", "a file that names one is refused"
+)
+_TOOLSETS = INTERNALS.add("toolsets:get_toolset_names", "checking toolsets", "a file that names one is refused")
+_RESOLVE_TOOLSET = INTERNALS.add("toolsets:resolve_toolset", "noticing a toolset with no usable tools", _NO_RUN)
+_SET_INTERACTIVE = INTERNALS.add(
+    "tools.approval_context, tools.approval:set_hermes_interactive_context", "refusing dangerous commands", _NO_RUN
+)
+_SET_APPROVER = INTERNALS.add("tools.terminal_tool:set_approval_callback", "refusing dangerous commands", _NO_RUN)
 
 
 def require() -> None:
@@ -28,173 +43,41 @@ def require() -> None:
 
 def toolsets() -> list[str]:
     require()
-    from hermes_cli.plugins import discover_plugins
-    from toolsets import get_toolset_names
-
-    discover_plugins()
-    return [*get_toolset_names(), "all"]
+    _needed(_DISCOVER)()
+    return [*_needed(_TOOLSETS)(), "all"]
 
 
-class Sessions:
-    """Opens the sessions of one run. `hide` is given each key before anything can log it."""
-
-    def __init__(self, kit: Kit[None], hide: Callable[[str], None]) -> None:
-        self._kit, self._config, self._hide = kit, kit.host_config, hide
-        self._first = True
-        self._routes: dict[str, tuple[Deadline, dict[str, Any]]] = {}
-
-    def open(self, runtime: Runtime) -> Session:
-        model = runtime.model or _default_model(self._config)
-        if not model:
-            raise RunError("hermes_failed", "no model: set `default_model`, or choose one with `hermes model`")
-        try:
-            from run_agent import AIAgent
-
-            agent = AIAgent(**self._route(runtime, model), **_options(runtime, model, self._config))
-        except Exception as error:
-            raise RunError("hermes_failed", f"Hermes could not start: {error}", model) from None
-        notes = [f"toolset `{name}` has no usable tools: see `hermes tools`" for name in _empty(runtime, agent)]
-        # In a chat, models load while the user types. Here the first step would be decided without them.
-        if self._first and not self._kit.await_warm_up(_WARM_UP_SECONDS):
-            notes.append("Switchyard decides nothing until it is enabled: run `switchyard setup`")
-        self._first = False
-        return Session(agent, model, notes)
-
-    def _route(self, runtime: Runtime, model: str) -> dict[str, Any]:
-        """Resolving is slow, and all agents share one provider. But a login's token expires."""
-        if model not in self._routes or self._routes[model][0].expired:
-            route = _resolve(runtime, model)
-            self._routes[model] = Deadline(_ROUTE_SECONDS), route
-            if isinstance(route["api_key"], str):
-                self._hide(route["api_key"])
-        return self._routes[model][1]
+def tools_of(toolset: str) -> list[str]:
+    return list(_needed(_RESOLVE_TOOLSET)(toolset))
 
 
-class Session:
-    def __init__(self, agent: Any, model: str, notes: list[str]) -> None:
-        self.model = model
-        self.usage = Usage()
-        self.notes = notes
-        self._messages: list[Any] | None = None
-        self._agent = agent
-        self._agent.suppress_status_output = True
-        # After an HTTP error Hermes would write the request, with part of the key, to disk.
-        self._agent._dump_api_request_debug = lambda *_, **__: None
-        self.id: str = self._agent.session_id
-
-    def ask(self, message: str, system_prompt: str | None, seconds: float | None) -> str:
-        if seconds is not None and seconds <= 0:
-            raise TimeoutError
-        turn: Future[Mapping[str, Any]] = Future()
-        # A daemon, so that a call that ignores the interrupt cannot keep the process alive.
-        thread = threading.Thread(
-            target=contextvars.copy_context().run,
-            args=(self._converse, message, system_prompt, turn),
-            name="switchyard-step",
-            daemon=True,
-        )
-        thread.start()
-        try:
-            return self._reply(turn.result(seconds))
-        finally:
-            if not turn.done():
-                self._agent.interrupt()
-                thread.join(_GRACE_SECONDS)
-
-    def close(self) -> None:
-        self._agent.close()
-
-    def _converse(self, message: str, system_prompt: str | None, turn: Future[Mapping[str, Any]]) -> None:
-        try:
-            _refuse_instead_of_prompting(self.notes)
-            result = self._agent.run_conversation(
-                message, system_message=system_prompt, conversation_history=self._messages, task_id=self.id
-            )
-        except BaseException as error:  # the caller is waiting, whatever happened
-            result = {"error": f"{type(error).__name__}: {error}"}
-        turn.set_result(result)
-
-    def _reply(self, result: Mapping[str, Any]) -> str:
-        self._messages = result.get("messages")
-        self.usage = Usage(  # Hermes counts calls by turn and tokens by agent
-            self.usage.calls + (result.get("api_calls") or 0),
-            result.get("prompt_tokens") or self.usage.input_tokens,
-            result.get("completion_tokens") or self.usage.output_tokens,
-        )
-        reply, ending = result.get("final_response"), str(result.get("turn_exit_reason", "no reply"))
-        broken = any(result.get(flag) for flag in ("failed", "error", "partial", "interrupted"))
-        if broken or not reply or ending.startswith(_NO_ANSWER):
-            raise RunError("hermes_failed", f"Hermes failed: {result.get('error') or ending}")
-        if ending.startswith("max_iterations"):
-            self.notes.append("reached `max_agent_iterations`: the reply may be incomplete")
-        return str(reply)
+def new_agent(**options: object) -> Any:
+    # After an HTTP error Hermes's own class would write the request, with part of the key, to disk.
+    discreet = type("StepAgent", (_needed(_AGENT),), {_REQUEST_DUMP.name: lambda *_, **__: None})
+    agent = discreet(**options)
+    setattr(agent, _QUIET.name, True)
+    return agent
 
 
-def _default_model(config: Mapping[str, Any]) -> str:
-    model = config.get("model") or ""
-    return str(model.get("default") or model.get("model") or "" if isinstance(model, Mapping) else model)
+def provider(**wanted: object) -> Mapping[str, Any]:
+    return dict(_needed(_PROVIDER)(**wanted))
 
 
-def _resolve(runtime: Runtime, model: str) -> dict[str, Any]:
-    """The file's endpoint, or the user's provider. Hermes gives a stored key only to the host it is for."""
-    from hermes_cli.runtime_provider import resolve_runtime_provider
-
-    resolved = resolve_runtime_provider(
-        requested="custom" if runtime.base_url else None,
-        explicit_base_url=runtime.base_url,
-        explicit_api_key=runtime.api_key,
-        target_model=model,
-    )
-    route = {name: resolved.get(name) for name in ("provider", "base_url", "api_mode", "api_key")}
-    if runtime.api_key:
-        return {**route, "api_key": runtime.api_key}
-    return {**route, "credential_pool": resolved.get("credential_pool")}
+def reasoning_config(effort: str | None, config: Mapping[str, Any], model: str) -> object:
+    """As a library Hermes ignores the configured effort unless it is passed in."""
+    if effort:
+        return _needed(_PARSE_EFFORT)(effort)
+    configured = _USERS_EFFORT.find()
+    return configured(dict(config), model) if configured else None
 
 
-def _options(runtime: Runtime, model: str, config: Mapping[str, Any]) -> dict[str, Any]:
-    import hermes_constants
-
-    options = {
-        "model": model,
-        "max_iterations": runtime.max_iterations,
-        "max_tokens": runtime.max_tokens,
-        "quiet_mode": True,
-        "skip_memory": True,
-        "skip_context_files": True,
-    }
-    if runtime.toolsets is None:
-        options["disabled_toolsets"] = (config.get("agent") or {}).get("disabled_toolsets")
-    else:
-        options["enabled_toolsets"] = list(runtime.toolsets)
-    if runtime.temperature is not None:
-        options["request_overrides"] = {"temperature": runtime.temperature}
-    # As a library Hermes ignores the configured effort unless it is passed in.
-    if runtime.effort:
-        options["reasoning_config"] = hermes_constants.parse_reasoning_effort(runtime.effort)
-    elif configured := getattr(hermes_constants, "resolve_reasoning_config", None):
-        options["reasoning_config"] = configured(dict(config), model)
-    return options
+def answer_prompts(answer: Callable[..., str]) -> None:
+    """On this thread, have `answer` stand in for a user who is asked to approve a command."""
+    _needed(_SET_INTERACTIVE)(True)
+    _needed(_SET_APPROVER)(answer)
 
 
-def _empty(runtime: Runtime, agent: Any) -> list[str]:
-    """Hermes silently leaves out tools that lack a key or a program."""
-    from toolsets import resolve_toolset
-
-    offered = set(agent.valid_tool_names)
-    if "tool_search" in offered:  # the rest may be behind it
-        return []
-    return [name for name in runtime.toolsets or () if offered.isdisjoint(resolve_toolset(name))]
-
-
-def _refuse_instead_of_prompting(notes: list[str]) -> None:
-    """With nobody to ask, Hermes runs dangerous commands unreviewed. So it gets a user who always says no."""
-    from tools import approval, terminal_tool
-
-    def refuse(command: str, description: str, **_: object) -> str:
-        notes.append(f"refused a call that needs approval: {description}")
-        return "deny"
-
-    if not hasattr(approval, "set_hermes_interactive_context"):
-        from tools import approval_context as approval
-    approval.set_hermes_interactive_context(True)
-    terminal_tool.set_approval_callback(refuse)
+def _needed(internal: Internal) -> Any:
+    if (found := internal.find()) is None:
+        raise UsageError(f"this Hermes has no {internal}, which is needed for {internal.purpose}")
+    return found

@@ -19,6 +19,7 @@ from .problems import WorkflowError
 from .progress import Progress
 from .runner import Failure, Run
 from .secret_values import Secrets
+from .sessions import Sessions
 from .workflow import Workflow
 
 _INTERRUPTED = 130
@@ -42,7 +43,7 @@ def run(kit: Kit[None], path: Path, assignments: Sequence[str]) -> int:
     secrets = Secrets()
     progress = Progress(kit, secrets, sys.stderr)
     progress.warn_of(workflow)
-    attempt = Run(workflow, inputs, _hermes.Sessions(kit, secrets.add).open, progress)
+    attempt = Run(workflow, inputs, Sessions(kit, secrets.add).open, progress)
     # Hermes prints while it works, even when told to be quiet. Its own log keeps what matters.
     with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stdout(nowhere), secrets.kept_out_of_logs():  # noqa: PTH123
         result = attempt.finish()

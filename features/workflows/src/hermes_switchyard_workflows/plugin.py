@@ -8,10 +8,14 @@ from typing import TYPE_CHECKING
 
 from hermes_switchyard import Command, Feature, Kit, hookimpl
 
+from ._hermes import INTERNALS
+
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-feature = Feature(summary="Runs YAML workflows on Hermes, with Switchyard deciding inside each step")
+feature = Feature(
+    summary="Runs YAML workflows on Hermes, with Switchyard deciding inside each step", internals=INTERNALS
+)
 
 
 @hookimpl

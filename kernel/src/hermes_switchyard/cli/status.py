@@ -58,6 +58,8 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
     warnings = [check for check, _ in unknown]
     if hosting.reason == "credential_required":  # everything that works on the device still does
         warnings.append(Check("hosting", False, "The chosen provider has no key.", _key_command(profile)))
+    internals = list(_internals(profile))
+    warnings += [_gone(row) for row in internals if not (row["present"] or row["optional"])]
     named = [status for status in _STATUSES if any(problem.name == status for problem in problems)]
     return {
         "plugin": PLUGIN_ID,
@@ -79,6 +81,7 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
         "breaker": breaker,
         "invalid_settings": [check.name for check in invalid],
         "unknown_settings": {check.name: meant for check, meant in unknown},
+        "hermes_internals": internals,
         "checks": [check._asdict() for check in offered],
         "problems": [check._asdict() for check in problems],
         "warnings": [check._asdict() for check in warnings],
@@ -139,6 +142,20 @@ def _feature_checks(profile: Profile) -> Iterator[Check]:
         except Exception as error:
             detail = f"{name} raised {type(error).__name__} while checking itself."
             yield Check(name, False, detail, f"hermes switchyard features {name} off")
+
+
+def _internals(profile: Profile) -> Iterator[dict[str, Any]]:
+    """The kernel's table and those of the features that are running, as one."""
+    features = {name: feature.manifest.internals for name, feature in profile.configuration.features.items()}
+    for user, table in {KERNEL: hermes.INTERNALS, **features}.items():
+        for row in table:
+            described = {"purpose": row.purpose, "without": row.without, "optional": row.optional}
+            yield {"name": str(row), "used_by": user, "present": row.exists(), **described}
+
+
+def _gone(row: Mapping[str, Any]) -> Check:
+    detail = "This Hermes has no {name}, which {used_by} uses for {purpose}. Without it, {without}.".format(**row)
+    return Check("hermes_internals", False, detail, f"hermes plugins update {PLUGIN_ID}")
 
 
 def _hosting_checks(profile: Profile, hosting: Hosting) -> Iterator[Check]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .decisions import Decision
 from .events import ToolCall
+from .internals import Internal
 from .kit import Kit
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class Feature(NamedTuple):
     opt_ins: Sequence[OptIn] = ()
     line_pattern: str = ""
     """A regular expression for the feature's `Decision.line`s, to take them out of what the model is sent."""
+    internals: Iterable[Internal] = ()
+    """What it takes from inside Hermes. `status` reports any that is missing."""
 
 
 def only_if(*settings: str) -> Callable[[F], F]:

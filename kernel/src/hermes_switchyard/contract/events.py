@@ -16,6 +16,8 @@ from .deadline import Deadline
 
 T = TypeVar("T")
 
+_BRIDGE = "tool_call"
+
 
 @define(eq=False)
 class _Scope:
@@ -50,7 +52,9 @@ class Turn(_Scope):
     attended: bool = False
     """A person is there to read a line or answer a prompt."""
     accepts_context: bool = True
-    """False for a message with images, from which Hermes drops injected context."""
+    """False for a message with images, on a Hermes that drops injected context from those."""
+    tools: frozenset[str] = field(default=frozenset(), repr=False)
+    """The tools that the model can call by their own names. Empty if that is not known."""
     host_policy: object = None
     """The host's `turn_egress_policy`, if it sent one."""
     agent: Any = field(default=None, repr=False)
@@ -76,6 +80,13 @@ class Turn(_Scope):
     def invokes_skill(self) -> bool:
         """The user typed `/skill`, so Hermes has loaded one already."""
         return messages.invokes_skill(self.message)
+
+    def how_to_call(self, tool: str, **arguments: object) -> str:
+        """Words to follow "call" in a note to the model. Hermes may have put the tool behind `tool_call`."""
+        given = json.dumps(arguments, ensure_ascii=False)
+        if _BRIDGE in self.tools and tool not in self.tools:
+            return f'{_BRIDGE} with name "{tool}"' + (f" and arguments {given}" if arguments else "")
+        return f"{tool} with {given}" if arguments else tool
 
     def hosted_deadline(self, seconds: float) -> Deadline:
         """What is left of `seconds`, counted from the first hosted request made in deciding this turn."""

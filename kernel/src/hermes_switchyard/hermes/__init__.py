@@ -1,34 +1,22 @@
-"""What the kernel asks of Hermes."""
+"""What the kernel asks of Hermes. `internals.py` lists all that is not part of its plugin API."""
 
-from .process import (
-    calling_agent,
-    config,
-    dispatch,
-    find,
-    home,
-    interactive_cli,
-    is_attended,
-    is_housekeeping,
-    known_secrets,
-    never_chats,
-    prompt_would_stall,
-    run_last,
-    scrubber,
-    secret,
-    session_of,
-    session_variable,
-    will_chat,
-)
+from .agent import calling_agent, keeps_context_beside_images, streamer, tool_names
+from .audience import interactive_cli, is_attended, is_housekeeping, prompt_would_stall, session_of
+from .internals import INTERNALS
+from .plugins import dispatch, run_last
+from .process import never_chats, will_chat
+from .profile import config, home, known_secrets, scrubber, secret
 
 __all__ = [
+    "INTERNALS",
     "calling_agent",
     "config",
     "dispatch",
-    "find",
     "home",
     "interactive_cli",
     "is_attended",
     "is_housekeeping",
+    "keeps_context_beside_images",
     "known_secrets",
     "never_chats",
     "prompt_would_stall",
@@ -36,6 +24,7 @@ __all__ = [
     "scrubber",
     "secret",
     "session_of",
-    "session_variable",
+    "streamer",
+    "tool_names",
     "will_chat",
 ]

@@ -8,7 +8,9 @@ import sys
 from typing import NamedTuple
 
 from ..contract.contributions import UsageError
-from .process import find, home
+from . import internals
+from .process import is_hermes_command
+from .profile import home
 
 
 class Prices(NamedTuple):
@@ -20,24 +22,24 @@ class Prices(NamedTuple):
 
 def enter_profile() -> None:
     """Do for the console script what `hermes` does as it starts: pick the active profile and load its keys."""
-    if "hermes_cli.main" in sys.modules:
+    if is_hermes_command():
         return
     if not os.environ.get("HERMES_HOME"):
-        active = find("hermes_cli.profiles", "get_active_profile")
-        if active and (folder := find("hermes_cli.profiles", "get_profile_dir")):
+        active = internals.ACTIVE_PROFILE.find()
+        if active and (folder := internals.PROFILE_FOLDER.find()):
             os.environ["HERMES_HOME"] = str(folder(active()))
-    if load := find("hermes_cli.env_loader", "load_hermes_dotenv"):
+    if load := internals.LOAD_DOTENV.find():
         load(hermes_home=home())
 
 
 def ask_secret(prompt: str) -> str:
     if not sys.stdin.isatty():
         return sys.stdin.readline().strip()
-    return str((find("hermes_cli.secret_prompt", "masked_secret_prompt") or getpass.getpass)(prompt)).strip()
+    return str((internals.SECRET_PROMPT.find() or getpass.getpass)(prompt)).strip()
 
 
 def save_secret(name: str, value: str) -> None:
-    save = find("hermes_cli.config", "save_env_value")
+    save = internals.SAVE_SECRET.find()
     if save is None:
         raise UsageError(f"Hermes cannot be asked to save a key here. Add {name} to {home() / '.env'}")
     save(name, value)
@@ -45,19 +47,19 @@ def save_secret(name: str, value: str) -> None:
 
 def registered_toolset(tool: str) -> str | None:
     """The toolset that Hermes has a tool under, or "" for none. `None` in a process that has not loaded plugins."""
-    manager = getattr(sys.modules.get("hermes_cli.plugins"), "_plugin_manager", None)
-    lookup = getattr(find("tools.registry", "registry"), "get_toolset_for_tool", None)
-    return (lookup(tool) or "") if lookup and getattr(manager, "_discovered", False) else None
+    manager = internals.LOADED_PLUGINS.loaded()
+    lookup = getattr(internals.TOOL_REGISTRY.find(), "get_toolset_for_tool", None)
+    return (lookup(tool) or "") if lookup and internals.DISCOVERED.of(manager) else None
 
 
 def is_builtin_toolset(name: str) -> bool:
-    return name in (find("toolsets", "TOOLSETS") or ())
+    return name in (internals.TOOLSETS.find() or ())
 
 
 def prices(model: str, provider: str) -> Prices | None:
     """From the table that Hermes ships. Its public look-up may go to the network."""
-    route = find("agent.usage_pricing", "resolve_billing_route")
-    lookup = find("agent.usage_pricing", "_lookup_official_docs_pricing")
+    route = internals.BILLING_ROUTE.find()
+    lookup = internals.PRICE_LIST.find()
     try:
         entry = lookup(route(model, provider=provider)) or lookup(route(model))
         return Prices(float(entry.input_cost_per_million), float(entry.output_cost_per_million))

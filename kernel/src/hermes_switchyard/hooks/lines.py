@@ -60,7 +60,7 @@ def _streamer(profile: Profile, turn: Turn) -> Callable[[str], object] | None:
     agent = getattr(cli, "agent", None)
     if agent is None or profile.conversations.get(agent.session_id) is not turn.conversation:
         return None  # a `/background` task has an agent of its own, and must not write into the user's reply
-    return getattr(agent, "stream_delta_callback", None)
+    return hermes.streamer(agent)
 
 
 def _assistant_texts(body: Mapping[str, Any]) -> Iterator[tuple[MutableMapping[str, Any], str]]:

@@ -60,6 +60,8 @@ def _turn(profile: Profile, event: Event) -> Turn:
     history = [entry for entry in event.get("conversation_history") or () if isinstance(entry, Mapping)]
     # Hermes has appended the new message already. A gateway can tell us only the text of one that has images.
     sent = history.pop().get("content") if history and history[-1].get("role") == "user" else message
+    has_images = not isinstance(message, str) or isinstance(sent, list)
+    agent = hermes.calling_agent()
     return Turn(
         id=str(event.get("turn_id") or ""),
         conversation=profile.conversations.get(hermes.session_of(event)),
@@ -68,9 +70,10 @@ def _turn(profile: Profile, event: Event) -> Turn:
         platform=platform,
         model=str(event.get("model") or ""),
         attended=hermes.is_attended(profile.profiles.ctx, platform),
-        accepts_context=isinstance(message, str) and not isinstance(sent, list),
+        accepts_context=not has_images or hermes.keeps_context_beside_images(),
+        tools=hermes.tool_names(agent),
         host_policy=event.get("turn_egress_policy"),
-        agent=hermes.calling_agent(),
+        agent=agent,
     )
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import hermes
+from ..contract.internals import find
 from ..contract.kit import Kit
 from ..contract.receipt import Receipt
 from ..host import bind
@@ -82,11 +83,11 @@ class Host(Home):
 
     @contextmanager
     def serving(self) -> Iterator[None]:
-        token = hermes.find("hermes_constants", "set_hermes_home_override")(self.path)
+        token = find("hermes_constants", "set_hermes_home_override")(self.path)
         try:
             yield
         finally:
-            hermes.find("hermes_constants", "reset_hermes_home_override")(token)
+            find("hermes_constants", "reset_hermes_home_override")(token)
 
     @property
     def profile(self) -> Profile:

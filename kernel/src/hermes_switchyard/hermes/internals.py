@@ -1,0 +1,113 @@
+"""Every internal of Hermes's that the kernel relies on: where it is, what for, and what happens without it."""
+
+from ..contract.internals import Internals
+
+INTERNALS = Internals()
+_add = INTERNALS.add
+
+# The serving profile
+
+HOME = _add("hermes_constants:get_hermes_home", "finding the serving profile", "HERMES_HOME is used")
+CONFIG = _add("hermes_cli.config:load_config_readonly", "reading settings", "config.yaml is read directly")
+SECRET = _add("agent.secret_scope:get_secret", "reading the serving profile's keys", "the environment is read")
+SECRET_SCOPE = _add(
+    "agent.secret_scope:current_secret_scope",
+    "masking the values of the profile's keys",
+    "only those in the environment are masked by value",
+)
+SCRUBBER = _add("agent.redact:redact_sensitive_text", "redaction", "nothing is sent to hosted services")
+
+# Who is there
+
+PLUGIN_MANAGER = _add(
+    "hermes_cli.plugins:_manager",
+    "reaching the CLI and the order of hooks",
+    "the CLI counts as unattended",
+    attribute=True,
+)
+CLI = _add(
+    "hermes_cli.plugins:_cli_ref",
+    "telling the interactive CLI from `chat -q`",
+    "the CLI counts as unattended: it shows no receipt lines, and a gate blocks in place of asking",
+    attribute=True,
+)
+SESSION_VARIABLE = _add(
+    "gateway.session_context:get_session_env", "recognising a single query", "the environment is read"
+)
+PLATFORMS = _add(
+    "gateway.platform_registry:platform_registry",
+    "recognising chat platforms that plugins add",
+    "they count as unattended",
+)
+IN_REVIEW = _add(
+    "tools.skill_provenance:is_background_review",
+    "telling the background review from the user's turn",
+    "it is known only by its thread's name",
+)
+
+# The running agent
+
+ACTIVE_AGENT = _add(
+    "agent.subagent_lifecycle:get_active_subagent_parent",
+    "finding the agent behind a hook",
+    "it is looked for on the stack",
+    optional=True,
+)
+TOOL_NAMES = _add(
+    "agent.agent_init:valid_tool_names",
+    "saying how one of our tools is called",
+    "notes name the tool alone",
+    attribute=True,
+)
+STREAM = _add(
+    "agent.agent_init:stream_delta_callback",
+    "showing receipt lines under a streamed reply",
+    "they are appended to the reply",
+    attribute=True,
+)
+CONTEXT_BESIDE_IMAGES = _add(
+    "agent.turn_context:compose_multimodal_context_part",
+    "knowing that a message with images keeps injected context",
+    "none is injected there",
+    optional=True,
+)
+
+# Hooks and tools
+
+HOOKS = _add(
+    "hermes_cli.plugins:_hooks",
+    "running a gate after other plugins' hooks",
+    "its question can hide a later plugin's block",
+    attribute=True,
+)
+TOOL_REGISTRY = _add(
+    "tools.registry:registry",
+    "calling Hermes's tools from a command, and checking ours",
+    "such calls fail, and `status` cannot say which tools are registered",
+)
+TOOL_DISCOVERY = _add(
+    "tools.registry:discover_builtin_tools", "loading Hermes's tools in a command", "calling them there fails"
+)
+
+# The command line
+
+ACTIVE_PROFILE = _add(
+    "hermes_cli.profiles:get_active_profile", "picking the console script's profile", "the default one is used"
+)
+PROFILE_FOLDER = _add(
+    "hermes_cli.profiles:get_profile_dir", "picking the console script's profile", "the default one is used"
+)
+LOAD_DOTENV = _add(
+    "hermes_cli.env_loader:load_hermes_dotenv", "loading keys in the console script", "only exported keys are seen"
+)
+SECRET_PROMPT = _add("hermes_cli.secret_prompt:masked_secret_prompt", "asking for a key", "Python's prompt is used")
+SAVE_SECRET = _add("hermes_cli.config:save_env_value", "saving a key", "`setup` says where to put it")
+LOADED_PLUGINS = _add(
+    "hermes_cli.plugins:_plugin_manager", "checking our tools", "`status` cannot say which are registered"
+)
+DISCOVERED = _add(
+    "hermes_cli.plugins:_discovered", "checking our tools", "`status` cannot say which are registered", attribute=True
+)
+TOOLSETS = _add("toolsets:TOOLSETS", "telling Hermes's toolsets from ours", "all count as ours")
+BILLING_ROUTE = _add("agent.usage_pricing:resolve_billing_route", "pricing tokens offline", "prices are unknown")
+PRICE_LIST = _add("agent.usage_pricing:_lookup_official_docs_pricing", "pricing tokens offline", "prices are unknown")

@@ -1,0 +1,29 @@
+"""Our place among Hermes's hooks and tools."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from . import internals
+
+
+def dispatch(ctx: Any, tool: str, args: dict[str, Any], **context: object) -> Any:
+    if ctx is not None:
+        return ctx.dispatch_tool(tool, args, **context)
+    _load_tools()  # outside Hermes's process, nothing has registered the tools yet
+    return internals.TOOL_REGISTRY.find().dispatch(tool, args, **context)
+
+
+@cache
+def _load_tools() -> None:
+    internals.TOOL_DISCOVERY.find()()
+
+
+def run_last(ctx: Any, hook: str, callback: Callable[..., object]) -> None:
+    """The first directive wins, so ours must come last or a question would hide another plugin's block."""
+    hooks = internals.HOOKS.of(internals.PLUGIN_MANAGER.of(ctx)) or {}
+    callbacks = hooks.get(hook, [])
+    if callback in callbacks[:-1]:
+        hooks[hook] = [*(other for other in callbacks if other is not callback), callback]
