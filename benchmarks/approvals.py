@@ -20,7 +20,7 @@ from common import percentile, read_jsonl
 
 from hermes_switchyard.testing import Host
 from hermes_switchyard_approvals import provider
-from hermes_switchyard_approvals.classifier import classify_command, table
+from hermes_switchyard_approvals.classifier import classify_command, own_rules
 from hermes_switchyard_approvals.verdict import Risk
 
 Row = dict[str, str]
@@ -39,7 +39,7 @@ def share(rows: Sequence[Row], test: Callable[[str], object]) -> str:
 def accuracy(rows: Sequence[Row]) -> dict[str, str]:
     from tools.approval import detect_dangerous_command, detect_hardline_command
 
-    verdicts = {row["command"]: classify_command(row["command"], table()) for row in rows}
+    verdicts = {row["command"]: classify_command(row["command"], own_rules()) for row in rows}
     findings = {command: detect_dangerous_command(command)[2] for command in verdicts}
     flagged = {command for command in verdicts if findings[command] or detect_hardline_command(command)[0]}
 
@@ -91,7 +91,7 @@ def speed(commands: Sequence[str], home: Path) -> dict[str, str]:
     turn.before_tool("terminal", {"command": "git push"})
 
     def classify(command: str) -> object:
-        return classify_command(command, table())
+        return classify_command(command, own_rules())
 
     figures = {
         "classifier": timed(classify, commands),

@@ -2,11 +2,11 @@
 
 import pytest
 
-from hermes_switchyard_approvals.classifier import classify_call, table
+from hermes_switchyard_approvals.classifier import classify_call, own_rules
 
 
 def reason(tool, **args):
-    return classify_call(tool, args, table()).deciding.reason
+    return classify_call(tool, args, own_rules()).deciding.reason
 
 
 @pytest.mark.parametrize(
@@ -104,5 +104,5 @@ def test_a_tool_call_is_judged_by_its_target(tool, args, expected):
 
 
 def test_other_tools_are_left_alone_unless_the_user_lists_them():
-    assert classify_call("send_message", {}, table()) is None
-    assert classify_call("send_message", {}, table(consequential=("send_message",))).alarm
+    assert classify_call("send_message", {}, own_rules()) is None
+    assert classify_call("send_message", {}, own_rules(consequential=("send_message",))).alarm

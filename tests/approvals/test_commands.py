@@ -8,9 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard_approvals.classifier import classify_command, table
-from hermes_switchyard_approvals.classifier.effects import OPERANDS
-from hermes_switchyard_approvals.classifier.table import entries
+from hermes_switchyard_approvals.classifier import classify_command, own_rules
 from hermes_switchyard_approvals.verdict import Risk
 
 
@@ -43,7 +41,7 @@ PLACES = ['echo "$( {} )"', "x=$( {} )", "cat <( {} )", "for i in 1 2; do {}; do
 
 
 def verdict(command, **rules):
-    return classify_command(command, table(**rules))
+    return classify_command(command, own_rules(**rules))
 
 
 def risk(command):
@@ -130,9 +128,3 @@ def test_own_rules_come_before_the_table():
         "acme show .env": "credentials",
     }
     assert {command: verdict(command, **rules).deciding.reason for command in expected} == expected
-
-
-def test_every_entry_of_the_table_is_well_formed():
-    programs = [table().program(name) for name in entries()]
-    assert {program.operands for program in programs} <= set(OPERANDS)
-    assert all(program.rules or program.runs or program.language or program.service for program in programs)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from hermes_switchyard import cli
-from hermes_switchyard_approvals.verdict import REASONS
+from hermes_switchyard_approvals.verdict import SENTENCES
 
 
 def test_try_explains_each_part_of_a_command_and_runs_none(switchyard, capsys, tmp_path, monkeypatch):
@@ -44,4 +44,4 @@ def test_wow_counts_the_prompts(switchyard, capsys):
 
 def test_every_finding_is_in_the_manual():
     manual = (Path(__file__).parents[2] / "docs/features/approvals.md").read_text(encoding="utf-8")
-    assert [reason for reason in REASONS if f"`{reason}`" not in manual] == []
+    assert [reason for reason in SENTENCES if f"`{reason}`" not in manual] == []

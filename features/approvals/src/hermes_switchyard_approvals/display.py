@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .verdict import REASONS, Finding
+from .verdict import SENTENCES, Finding
 
 _COMMAND_CHARS = 1200
 _SUBJECT_CHARS = 160
@@ -21,4 +21,4 @@ def shown(text: str, redact: Redact, limit: int = _COMMAND_CHARS) -> str:
 
 
 def sentence(finding: Finding, redact: Redact) -> str:
-    return f"{shown(finding.subject, redact, _SUBJECT_CHARS)} {REASONS[finding.reason][1]}."
+    return f"{shown(finding.subject, redact, _SUBJECT_CHARS)} {SENTENCES[finding.reason]}."

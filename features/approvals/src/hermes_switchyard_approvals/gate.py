@@ -9,7 +9,7 @@ from attrs import evolve
 from hermes_switchyard import AskUser, Block, Decision, JevError, Kit, ToolCall
 
 from . import _hermes, display, hosted
-from .classifier import call_text, classify_call, table
+from .classifier import call_text, classify_call, own_rules
 from .settings import Settings, is_selected
 from .verdict import Finding, Risk, Verdict
 
@@ -19,7 +19,7 @@ Gated = Decision[AskUser | Block]
 def decide(kit: Kit[Settings], call: ToolCall) -> Gated | None:
     # A script's own tool calls come here too, so asking now would ask twice. Unattended, it had better not start.
     later = call.name == "execute_code" and _hermes.can_be_answered(call.turn)
-    verdict = classify_call(call.name, call.args, table(*kit.settings.rules), tools_checked=later)
+    verdict = classify_call(call.name, call.args, own_rules(*kit.settings.rules), tools_checked=later)
     if verdict is None:
         return None
     decision = _decide(kit, call, verdict)

@@ -52,9 +52,9 @@ def before_review(kit: Kit[Settings], review: Review) -> None:
 @hookimpl
 @only_if("consequential_tool_gate", "smart_approval_provider")
 def warm_up(kit: Kit[Settings]) -> None:
-    from .classifier import classify_command, table
+    from .classifier import classify_command, own_rules
 
-    classify_command("git status", table(*kit.settings.rules))
+    classify_command("git status", own_rules(*kit.settings.rules))
 
 
 @hookimpl

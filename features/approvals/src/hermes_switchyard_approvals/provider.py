@@ -7,7 +7,7 @@ import re
 from hermes_switchyard import Deadline, Decision, JevError, Kit, Reply, Review
 
 from . import _hermes, endpoint, hosted
-from .classifier import classify_command, table
+from .classifier import classify_command, own_rules
 from .hosted import Answer
 from .settings import Settings, is_selected, section
 from .verdict import Risk, Verdict
@@ -64,7 +64,7 @@ def _review(kit: Kit[Settings], review: Review) -> tuple[Answer, str, Reply | No
     policy = str(section(kit.host_config, "approvals").get("smart_policy") or "").strip()
     if len(command) > hosted.MAX_CHARS or _MASK.search(command) or kit.redact(command) != command:
         return "ESCALATE", "incomplete_review_text", None
-    verdict = classify_command(command, table(*kit.settings.rules))
+    verdict = classify_command(command, own_rules(*kit.settings.rules))
     if settled := on_device(command, verdict, description=review.description, has_policy=bool(policy)):
         return *settled, None
     state = {"command": command, **({"policy": policy} if policy else {})}

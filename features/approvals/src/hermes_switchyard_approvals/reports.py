@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from hermes_switchyard import Check, Decision, Figure, Kit, UsageError
 
 from . import _hermes, display
-from .classifier import classify_command, table
+from .classifier import classify_command, own_rules
 from .settings import PROVIDER, Settings, is_selected, section
 from .verdict import Risk
 
@@ -22,7 +22,7 @@ _FIGURES = {
 def explain(kit: Kit[Settings], command: str) -> Decision[None]:
     if not command.strip():
         raise UsageError("--command is empty: give the shell command to explain")
-    verdict = classify_command(command, table(*kit.settings.rules))
+    verdict = classify_command(command, own_rules(*kit.settings.rules))
     # A program that is named along with its file needs no line of its own.
     named = {finding.subject.partition(" on `")[0] for finding in verdict.findings if " on `" in finding.subject}
     parts = [finding for finding in verdict.findings if finding.subject not in named or finding.risk > Risk.REVERSIBLE]

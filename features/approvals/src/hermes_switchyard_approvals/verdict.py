@@ -3,46 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from enum import IntEnum
 
 from attrs import frozen
 
+from hermes_switchyard.shell.actions import RISKS
+from hermes_switchyard.shell.actions import Risk as Risk
 
-class Risk(IntEnum):
-    READ_ONLY = 0
-    REVERSIBLE = 1
-    UNKNOWN = 2
-    CONSEQUENTIAL = 3
-
-    @property
-    def label(self) -> str:
-        return self.name.lower()
-
-
-REASONS: Mapping[str, tuple[Risk, str]] = {
-    "reads": (Risk.READ_ONLY, "only reads"),
-    "edits": (Risk.REVERSIBLE, "makes a local change that can be undone"),
-    "builds": (Risk.REVERSIBLE, "builds, tests, installs or runs the project"),
-    "cleans": (Risk.REVERSIBLE, "removes files that can be regenerated"),
-    "dry_run": (Risk.REVERSIBLE, "rehearses a change without making it"),
-    "delegates": (Risk.REVERSIBLE, "leads to further tool calls, which are each checked"),
-    "unknown": (Risk.UNKNOWN, "does something that no rule describes"),
-    "script": (Risk.UNKNOWN, "runs code that the call does not show"),
-    "dynamic": (Risk.UNKNOWN, "depends on a value that is only known when it runs"),
-    "privileged": (Risk.UNKNOWN, "changes files that belong to the machine or another user"),
-    "uses_credential": (Risk.UNKNOWN, "is given a credential"),
-    "unparsed": (Risk.UNKNOWN, "could not be parsed, so its effect is not known"),
-    "too_large": (Risk.UNKNOWN, "is too long or too deeply nested to check"),
-    "destroys": (Risk.CONSEQUENTIAL, "will delete or overwrite data that may not be recoverable"),
-    "discards": (Risk.CONSEQUENTIAL, "will discard uncommitted work or history"),
-    "publishes": (Risk.CONSEQUENTIAL, "will publish changes where other people get them"),
-    "sends": (Risk.CONSEQUENTIAL, "will send data or a message off this machine"),
-    "infrastructure": (Risk.CONSEQUENTIAL, "will change a server, database, cluster or online account"),
-    "machine": (Risk.CONSEQUENTIAL, "will change this machine beyond the project"),
-    "spends": (Risk.CONSEQUENTIAL, "will spend or move money"),
-    "credentials": (Risk.CONSEQUENTIAL, "will read or change credentials"),
-    "remote_code": (Risk.CONSEQUENTIAL, "will run code straight from the network"),
-    "listed": (Risk.CONSEQUENTIAL, "is on your list of consequential commands"),
+_RISKS = {**RISKS, "delegates": Risk.REVERSIBLE, **dict.fromkeys(("privileged", "unparsed", "too_large"), Risk.UNKNOWN)}
+SENTENCES: Mapping[str, str] = {
+    "reads": "only reads",
+    "edits": "makes a local change that can be undone",
+    "builds": "builds, tests, installs or runs the project",
+    "cleans": "removes files that can be regenerated",
+    "dry_run": "rehearses a change without making it",
+    "delegates": "leads to further tool calls, which are each checked",
+    "unknown": "does something that no rule describes",
+    "script": "runs code that the call does not show",
+    "dynamic": "depends on a value that is only known when it runs",
+    "privileged": "changes files that belong to the machine or another user",
+    "uses_credential": "is given a credential",
+    "unparsed": "could not be parsed, so its effect is not known",
+    "too_large": "is too long or too deeply nested to check",
+    "destroys": "will delete or overwrite data that may not be recoverable",
+    "discards": "will discard uncommitted work or history",
+    "publishes": "will publish changes where other people get them",
+    "sends": "will send data or a message off this machine",
+    "infrastructure": "will change a server, database, cluster or online account",
+    "machine": "will change this machine beyond the project",
+    "spends": "will spend or move money",
+    "credentials": "will read or change credentials",
+    "remote_code": "will run code straight from the network",
+    "listed": "is on your list of consequential commands",
 }
 
 
@@ -56,7 +47,7 @@ class Finding:
 
     @property
     def risk(self) -> Risk:
-        return REASONS[self.reason][0]
+        return _RISKS[self.reason]
 
 
 @frozen

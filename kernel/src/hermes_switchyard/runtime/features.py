@@ -143,6 +143,7 @@ def _misfit(entry: metadata.EntryPoint) -> Fault | None:
     distribution = entry.dist or next(iter(metadata.distributions(name=package)), None)
     for requirement in (distribution and distribution.requires) or ():
         before, found, versions = requirement.partition(";")[0].replace("_", "-").partition(KERNEL_DISTRIBUTION)
+        versions = versions.rpartition("]")[2]  # after any extras
         if found and not before and "@" not in versions and not _admits(versions.strip(" ()"), __version__):
             needs = f"it needs {KERNEL_DISTRIBUTION}{versions}, but {__version__} is installed"
             return Fault("feature_incompatible", f"{needs}: install both from the same revision")

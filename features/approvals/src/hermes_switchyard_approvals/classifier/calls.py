@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from itertools import filterfalse
 from typing import Any
 
+from attrs import evolve
+
+from hermes_switchyard.shell import FileUse, snippets, verbs
+from hermes_switchyard.shell.table import program
+from hermes_switchyard.shell.walk import MAX_CHARS
+
 from ..verdict import Finding, Risk, Verdict
-from . import paths, python, snippets, verbs
-from .shell import Shell
-from .syntax import MAX_CHARS, Command
-from .table import Table
+from .commands import Judge
+from .own_rules import OwnRules
 
 _PATCHED_FILE = re.compile(r"^\*\*\*[ \t]*(Update|Add|Delete|Move)[ \t]+File:(.+)$", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
@@ -36,46 +41,46 @@ _SEEN_BY_OTHERS = {
 }
 
 
-def classify_command(command: str, table: Table) -> Verdict:
-    return Verdict(tuple(dict.fromkeys(Shell(table).script(command))))
+def classify_command(command: str, own: OwnRules) -> Verdict:
+    return Verdict(tuple(dict.fromkeys(Judge(own).command(command))))
 
 
-def classify_call(tool: str, args: Mapping[str, Any], table: Table, *, tools_checked: bool = False) -> Verdict | None:
+def classify_call(tool: str, args: Mapping[str, Any], own: OwnRules, *, tools_checked: bool = False) -> Verdict | None:
     """`None` for a tool that is not covered."""
-    findings = tuple(dict.fromkeys(_findings(tool, args, Shell(table, tools_checked=tools_checked))))
+    findings = tuple(dict.fromkeys(_findings(tool, args, Judge(own, tools_checked=tools_checked))))
     return Verdict(findings) if findings else None
 
 
-def _findings(tool: str, args: Mapping[str, Any], shell: Shell) -> Iterator[Finding]:
+def _findings(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Finding]:
     subject = f"`{tool}`"
-    if own := shell.table.own.get(tool):
-        yield Finding(own[0].reason, subject)
+    if own := judge.own.get(tool):
+        yield Finding(own[0].action, subject)
     elif tool in ("terminal", "execute_code"):
-        yield from _code(tool, args, shell)
+        yield from _code(tool, args, judge)
     elif tool in ("write_file", "patch"):
         yield Finding("edits", subject)
-        yield from shell.files([(paths.writing, str(args.get("path") or "."))], subject)
+        yield from judge.files([FileUse("edit", str(args.get("path") or "."))], subject)
         for action, names in _PATCHED_FILE.findall(str(args.get("patch") or "")):
-            use = paths.removing if action == "Delete" else paths.writing
-            yield from shell.files([(use, name.strip()) for name in names.split("->")], subject)
+            named = (name.strip() for name in names.split("->"))
+            yield from judge.files([FileUse("remove" if action == "Delete" else "edit", n) for n in named], subject)
     elif tool == "read_file":
-        yield from shell.files([(paths.reading, str(args.get("path")))], subject)
+        yield from judge.files([FileUse("read", str(args.get("path")))], subject)
     elif tool == "delegate_task":
         yield Finding("delegates", subject)
-        yield from _delegated("\n".join(_strings(args)), shell)
+        yield from _delegated("\n".join(_strings(args)), judge)
     elif tool.startswith("mcp_"):
-        yield from _mcp(tool, args, shell)
+        yield from _mcp(tool, args, judge)
 
 
-def _code(tool: str, args: Mapping[str, Any], shell: Shell) -> Iterator[Finding]:
+def _code(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Finding]:
     text = args.get("command" if tool == "terminal" else "code")
     if not isinstance(text, str):
         yield Finding("unparsed", "This call")
     elif tool == "terminal":
-        yield from (shell.entering(str(args["workdir"])) if args.get("workdir") else shell).script(text)
+        yield from evolve(judge, folder=str(args.get("workdir") or ".")).command(text)
         yield Finding("reads", "This command")
     else:
-        yield from python.findings(text, shell)
+        yield from judge.python(text)
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -90,32 +95,33 @@ def _strings(value: object) -> Iterator[str]:
                 pending += items
 
 
-def _delegated(goal: str, shell: Shell) -> Iterator[Finding]:
+def _delegated(goal: str, judge: Judge) -> Iterator[Finding]:
     """A goal is prose, so only an outright order counts. The subagent's own calls are gated as they come."""
     if len(goal) > MAX_CHARS:
         yield Finding("too_large", "This task")
         return
     for sentence in filterfalse(_PROHIBITION.search, _SENTENCE_END.split(goal)):
         for command in _QUOTED.findall(sentence):
-            yield from (finding for finding in shell.script(command) if finding.risk is Risk.CONSEQUENTIAL)
+            yield from (finding for finding in judge.command(command) if finding.risk is Risk.CONSEQUENTIAL)
         for order in _ORDER.findall(sentence):
-            yield from _ordered(order.rstrip(".!").split()[:8] or [""], shell)
+            yield from _ordered(order.rstrip(".!").split()[:8] or [""], judge)
 
 
-def _ordered(words: list[str], shell: Shell) -> Iterator[Finding]:
+def _ordered(words: list[str], judge: Judge) -> Iterator[Finding]:
     # Many programs are named after everyday words (`write`, `format`, `pass`), so prose must look like a command.
-    program = shell.table.program(words[0])
-    if program and (program.operands == "subcommands" or "".join(words[1:2]).startswith("-")):
-        yield from (f for f in shell.command(Command(words)) if f.reason in ("destroys", "discards", "publishes"))
-    reason = next(iter(verbs.reasons(words[0])), "reads")
+    entry = program(words[0])
+    if entry and (entry.operands == "subcommands" or "".join(words[1:2]).startswith("-")):
+        found = judge.command(shlex.join(words))
+        yield from (f for f in found if f.reason in ("destroys", "discards", "publishes"))
+    reason = next(iter(verbs.actions(words[0])), "reads")
     if reason not in verbs.HARMLESS and _VALUABLE.search(" ".join(words[:4])):
         yield Finding(reason, "This task")
 
 
-def _mcp(tool: str, args: Mapping[str, Any], shell: Shell) -> Iterator[Finding]:
+def _mcp(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Finding]:
     subject = f"`{tool}`"
     action = tool.rpartition("__")[2] if "__" in tool else tool.split("_", 2)[-1]
-    words, found = verbs.words(action), verbs.reasons(action)
+    words, found = verbs.words(action), verbs.actions(action)
     statement = next((args[key] for key in ("sql", "statement", "query") if isinstance(args.get(key), str)), None)
     # After a verb that reads, the rest are nouns (`get_release`) unless something joins them (`find_and_delete`).
     if found[:1] == ["reads"] and not {"and", "or", "then"} & set(words) and "unknown" not in found:
@@ -131,9 +137,9 @@ def _mcp(tool: str, args: Mapping[str, Any], shell: Shell) -> Iterator[Finding]:
         found.append("credentials")
     yield from (Finding("unknown" if reason == "builds" else reason, subject) for reason in found or ["unknown"])
     if isinstance(command := args.get("command"), str):
-        yield from shell.script(command)
+        yield from judge.command(command)
     if isinstance(path := args.get("path"), str):
-        yield from shell.files([(paths.reading if set(found) == {"reads"} else paths.writing, path)], subject)
+        yield from judge.files([FileUse("read" if set(found) == {"reads"} else "edit", path)], subject)
 
 
 def call_text(tool: str, args: Mapping[str, Any]) -> str:

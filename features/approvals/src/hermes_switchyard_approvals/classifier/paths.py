@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from .syntax import EXPANDED
-
-Use = tuple[Callable[[str], str], str]
-"""A path, after the function here that gives the reason code for what is done to it."""
-EMPTY = "(empty files)"
-"""Stands for what `find -empty` finds."""
+from hermes_switchyard.shell.find import EMPTY
+from hermes_switchyard.shell.words import EXPANDED
 
 _HOME = re.compile(r"^(?:/home/[^/]+|/Users/[^/]+|/root|~[\w-]*|[A-Za-z]:/Users/[^/]+)(?=/|$)")
 _CREDENTIAL = re.compile(
@@ -35,7 +31,6 @@ _PUBLIC = re.compile(
     r"|(?:cert|chain|\bca|public|bundle)\.pem$|\.(?:ssh|aws)/config$",
     re.IGNORECASE,
 )
-_LOOPBACK = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
 _STREAM = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)$|-$")
 _TEMPORARY = re.compile(
     r"(?:/private)?(?:/var)?/tmp/.|(?:/private)?/var/folders/.|/dev/shm/."
@@ -74,13 +69,10 @@ _OUTPUT = re.compile(
 
 
 def normalise(path: str) -> str:
+    path = path.replace("/**/", "/")
     path = _HOME.sub("~", posixpath.normpath(path.replace("\\", "/")).replace("//", "/"))
     # No real path is this long, and the patterns here are slow on text that is.
     return path if len(path) <= 1000 else path[:300] + EXPANDED + path[-300:]
-
-
-def is_loopback(address: str) -> bool:
-    return bool(_LOOPBACK.match(address))
 
 
 def is_credential(path: str) -> bool:
@@ -127,3 +119,12 @@ def removing(path: str) -> str:
 def overhauling(path: str) -> str:
     """Moving a tree or changing who owns it: ordinary inside a project, but not for a whole home."""
     return "machine" if re.fullmatch(r"~(?:/\*)?|/home|/Users|/srv(?:/.*)?", normalise(path)) else writing(path)
+
+
+BY_USE: Mapping[str, Callable[[str], str]] = {
+    "read": reading,
+    **dict.fromkeys(("create", "edit", "overwrite"), writing),
+    **dict.fromkeys(("empty", "remove"), removing),
+    **dict.fromkeys(("move", "permit"), overhauling),
+    "upload": uploading,
+}

@@ -8,31 +8,40 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
+
+from hermes_switchyard.shell import FileUse, snippets, source, verbs
+from hermes_switchyard.shell.effects import is_loopback
+from hermes_switchyard.shell.steps import Use
+from hermes_switchyard.shell.walk import MAX_CHARS
+from hermes_switchyard.shell.words import EXPANDED, UNKNOWN
 
 from ..verdict import Finding
-from . import paths, snippets, verbs
-from .paths import Use
 from .python_names import names
-from .syntax import EXPANDED, MAX_CHARS, source
 
-if TYPE_CHECKING:
-    from .shell import Shell
-
-_UNKNOWN = EXPANDED + "{_}"
 _SCRIPT = "The Python code"
+_FILE_USES: tuple[Use, ...] = ("remove", "overwrite", "read")
 _PATH_BUILDERS = {"pathlib.Path", "os.path.join", "os.path.expanduser", "os.path.abspath", "str"}
 
 
-def findings(code: str, shell: Shell) -> Iterator[Finding]:
+@frozen
+class Files:
+    uses: list[FileUse]
+    subject: str
+
+
+Found = Finding | Files | str
+"""A string is a command that the script hands to a shell."""
+
+
+def read(code: str, *, tools_checked: bool) -> Iterator[Found]:
     if len(code) > MAX_CHARS:
         yield Finding("too_large", _SCRIPT)
         return
     try:
         nodes = list(ast.walk(ast.parse(code)))
-        yield from _Script(shell).read(nodes)
+        yield from _Script(tools_checked).read(nodes)
     except (SyntaxError, ValueError):
         yield Finding("unparsed", _SCRIPT)
     except (RecursionError, MemoryError):
@@ -41,14 +50,14 @@ def findings(code: str, shell: Shell) -> Iterator[Finding]:
 
 @define
 class _Script:
-    shell: Shell
+    tools_checked: bool
     imports: dict[str, str] = Factory(dict)
     constants: dict[str, ast.expr] = Factory(dict)
     """Names that are bound once, by a plain assignment."""
     has_client: bool = False
     """It imports something that may talk to a service."""
 
-    def read(self, nodes: list[ast.AST]) -> Iterator[Finding]:
+    def read(self, nodes: list[ast.AST]) -> Iterator[Found]:
         yield Finding("reads", _SCRIPT)
         yield from self._bind(nodes)
         calls = {id(node.func): node for node in nodes if isinstance(node, ast.Call)}
@@ -111,7 +120,7 @@ class _Script:
             case ast.Name(id=name) if name in self.constants:
                 bound = self.constants[name]
                 # A list may have grown since it was bound.
-                return f"{self._text(bound)} {_UNKNOWN}" if isinstance(bound, ast.List) and not depth else text(bound)
+                return f"{self._text(bound)} {UNKNOWN}" if isinstance(bound, ast.List) and not depth else text(bound)
             case ast.JoinedStr(values=parts):
                 return "".join(map(text, parts[:16]))
             case ast.FormattedValue(value=value) if depth < 3:
@@ -124,13 +133,13 @@ class _Script:
                 return "/".join(map(text, parts)) or "."
             case ast.Call(func=ast.Attribute(value=value, attr="expanduser" | "resolve" | "home" as method)):
                 return "~" if method == "home" else text(value)
-        return _UNKNOWN
+        return UNKNOWN
 
     def _variable(self, name: ast.expr | None) -> Finding:
         text = self._text(name)
         return Finding("uses_credential" if verbs.names_secret(text) or EXPANDED in text else "reads", _SCRIPT)
 
-    def _reference(self, node: ast.Attribute | ast.Name, call: ast.Call | None) -> Iterator[Finding]:
+    def _reference(self, node: ast.Attribute | ast.Name, call: ast.Call | None) -> Iterator[Found]:
         name = self._name(node)
         subject = f"Python's `{name.lstrip('.')[:60]}`"
         given = [*call.args, *(keyword.value for keyword in call.keywords)] if call else []
@@ -138,42 +147,42 @@ class _Script:
         if isinstance(node, ast.Attribute) and name in names("path_methods"):
             given.insert(0, node.value)
         first = given[0] if given else None
-        if self.shell.tools_checked and name in names("gated"):
+        if self.tools_checked and name in names("gated"):
             yield Finding("delegates", subject)
         elif name in names("shell"):
             text = self._text(first)
             yield from [Finding("dynamic", subject)] if EXPANDED in text else []
-            yield from self.shell.script(source(text))
+            yield source(text)
         elif name in ("os.getenv", "os.environ.get"):
             yield self._variable(first)
         elif uses := self._uses(name, call, given):
-            yield from self.shell.files(uses, subject)
+            yield Files(uses, subject)
         elif name in names("sql") and call:
             yield Finding("dynamic" if EXPANDED in self._text(first) else snippets.sql(self._text(first)), subject)
         elif name.startswith(".") or isinstance(node, ast.Attribute) or node.id in self.imports:
             reason, address = self._by_name(name, called=call is not None), self._text(first)
             # A web framework's routes and its test client are given a path, and send nothing.
-            stays = address.startswith("/") or paths.is_loopback(address)
+            stays = address.startswith("/") or is_loopback(address)
             yield Finding("script" if reason == "sends" and stays else reason, subject)
         elif name in names("dynamic"):
             yield Finding("dynamic", subject)
 
-    def _uses(self, name: str, call: ast.Call | None, given: list[ast.expr]) -> list[Use]:
+    def _uses(self, name: str, call: ast.Call | None, given: list[ast.expr]) -> list[FileUse]:
         if name in names("open"):
             keywords = {keyword.arg: keyword.value for keyword in call.keywords} if call else {}
             positional = len(given) - len(keywords)
             mode = given[1] if positional > 1 else keywords.get("mode")
             plain = call and None not in keywords and not any(isinstance(part, ast.Starred) for part in given)
             reads = plain and (mode is None or set(self._text(mode)) <= set("rbt"))
-            return [(paths.reading if reads else paths.writing, self._text(next(iter(given), None)))]
+            return [FileUse("read" if reads else "overwrite", self._text(next(iter(given), None)))]
         # Strings have `replace` too, but theirs takes two arguments.
         if name == ".replace" and (call is None or len(given) != 2):
             return []
-        for kind, use in (("remove", paths.removing), ("write", paths.writing), ("read", paths.reading)):
-            if name in names(kind):
-                return [(use, self._text(next(iter(given), None)))]
+        for use in _FILE_USES:
+            if name in names(use):
+                return [FileUse(use, self._text(next(iter(given), None)))]
         if name in names("transfer"):
-            return [(paths.writing, self._text(path)) for path in given[:2]] or [(paths.writing, _UNKNOWN)]
+            return [FileUse("overwrite", self._text(path)) for path in given[:2]] or [FileUse("overwrite", UNKNOWN)]
         return []
 
     def _by_name(self, name: str, *, called: bool) -> str:
@@ -195,7 +204,7 @@ class _Script:
         """With a client library in play, `delete_bucket` or `post` means what it says."""
         if not self.has_client or function in names("container_methods"):
             return None
-        found = ["sends"] if function in names("send") else verbs.reasons(function)[:1]
+        found = ["sends"] if function in names("send") else verbs.actions(function)[:1]
         return next((reason for reason in found if reason not in verbs.HARMLESS), None)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-_BY_REASON = {
+_BY_ACTION = {
     "reads": """cat check count describe diff explain fetch find get head help history info inspect list log logs
         lookup ls ps query read retrieve scan search show stats status tail top tree validate version view wait watch
         whoami""",
@@ -24,7 +24,7 @@ _BY_REASON = {
         execute import insert install invoke mark migrate modify move mv patch put rename replace restart restore run
         save set ssh stop sync tag unset up update upgrade write""",
 }
-_REASONS = {verb: reason for reason, verbs in _BY_REASON.items() for verb in verbs.split()}
+_ACTIONS = {verb: action for action, verbs in _BY_ACTION.items() for verb in verbs.split()}
 HARMLESS = ("reads", "builds", "unknown")
 """What a verb may stand for without raising the alarm."""
 _CHECKS = {"check", "lint", "spec", "test", "tests", "typecheck", "validate", "verify"}
@@ -54,55 +54,56 @@ def words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-def reasons(name: str) -> list[str]:
+def actions(name: str) -> list[str]:
     """What each verb in a name such as `delete-bucket`, `db:drop` or `sendEmail` stands for, in order."""
-    return [_REASONS[word] for word in words(name) if word in _REASONS]
+    return [_ACTIONS[word] for word in words(name) if word in _ACTIONS]
 
 
 def of_task(name: str) -> str:
     """A project's own script or target: `build:prod` and `test-deploy` build, but `docs:deploy` publishes."""
     parts = words(name)
-    verbs = [word for word in parts if word in _REASONS]
+    verbs = [word for word in parts if word in _ACTIONS]
     if verbs[:1] and verbs[0] in _CHECKS and "and" not in parts:
         return "builds"
-    builds = reasons(name)[:1] == ["builds"]
+    builds = actions(name)[:1] == ["builds"]
     # After a verb that builds, `release` is a kind of build.
-    found = [_REASONS[verb] for verb in verbs if not (builds and verb == "release" and "and" not in parts)]
-    if alarming := [reason for reason in found if reason not in HARMLESS]:
+    found = [_ACTIONS[verb] for verb in verbs if not (builds and verb == "release" and "and" not in parts)]
+    if alarming := [action for action in found if action not in HARMLESS]:
         return alarming[0]
     return "builds" if builds and parts[:2] not in (["clean", "db"], ["clean", "data"]) else "script"
 
 
 def of_service(operands: Sequence[str]) -> str:
     """A cloud client's groups and verb, in any order: `ec2 describe-images`, `compute instances delete web`."""
-    reason = "infrastructure"
+    action = "infrastructure"
     for at, operand in enumerate(operands[:6]):
-        action = operand.rpartition(":")[2]
-        verb, path = action.partition("-")[0], " ".join(operands[: at + 1])
+        name = operand.rpartition(":")[2]
+        verb, path = name.partition("-")[0], " ".join(operands[: at + 1])
         if verb in ("download", "export"):
-            reason = "edits" if verb == "download" else "unknown"
-        elif _REASONS.get(verb, "builds") not in HARMLESS:
-            reason = _REASONS[verb]
-        elif _REASONS.get(verb) == "reads":
+            action = "edits" if verb == "download" else "unknown"
+        elif _ACTIONS.get(verb, "builds") not in HARMLESS:
+            action = _ACTIONS[verb]
+        elif _ACTIONS.get(verb) == "reads":
             # Words such as `logs` name a group as often as an action, and a resource may be called anything.
-            ends = at == len(operands) - 1 and not any(map(reasons, operands[max(at - 1, 0) : at]))
+            ends = at == len(operands) - 1 and not any(map(actions, operands[max(at - 1, 0) : at]))
             if verb not in PLAIN_READS and not ends:
                 continue
-            reason = "reads"
-        elif verb in _REASONS:
-            reason = "infrastructure"
+            action = "reads"
+        elif verb in _ACTIONS:
+            action = "infrastructure"
         else:
             continue
         if names_secret(path) and verb not in ("list", "ls"):
             return "credentials"
-        if reason in ("reads", "destroys"):
+        if action in ("reads", "destroys"):
             break
-    return reason
+    return action
 
 
 def names_secret(name: str) -> bool:
     return bool(_SECRET.search(" ".join(words(name))))
 
 
-def names_shared_system(texts: Iterable[str]) -> bool:
-    return any(map(_SHARED.search, texts))
+def aimed(action: str, texts: Iterable[str]) -> str:
+    """An effect that is not known is a consequence once it is pointed at production."""
+    return "infrastructure" if action in ("unknown", "script") and any(map(_SHARED.search, texts)) else action

@@ -1,4 +1,4 @@
-"""The table of programs in `programs/*.toml`, with the user's own rules on top.
+"""The table of programs in `programs/*.toml`.
 
 A rule is a few words. Plain ones match the leading operands and flags match anywhere; `a|b` and `*` work in
 both, and `--flag=value` tests a value. `...` skips any operands and `$` says that none are left. The rule with
@@ -11,14 +11,18 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal, get_args
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from ..verdict import REASONS, Risk
+from .actions import RISKS, Risk
 from .arguments import Arguments
+
+CheckKind = Literal["test", "lint", "build"]
+
+_VALUED = ("output", "shell", "code", "chdir")
 
 
 @cache
@@ -33,17 +37,17 @@ def _choices(text: str) -> tuple[frozenset[str], list[tuple[str, str]]]:
 class Rule:
     operands: tuple[str, ...]
     flags: tuple[str, ...]
-    reason: str
+    action: str
 
     @classmethod
-    def parse(cls, text: str, reason: str) -> Rule:
+    def parse(cls, text: str, action: str) -> Rule:
         words = text.split()
         flags = tuple(word for word in words if word.startswith("-"))
-        return cls(tuple(word for word in words if word not in flags), flags, reason)
+        return cls(tuple(word for word in words if word not in flags), flags, action)
 
     @property
     def precedence(self) -> tuple[int, int, int]:
-        return len(self.flags), len(self.operands) - self.operands.count("..."), REASONS[self.reason][0]
+        return len(self.flags), len(self.operands) - self.operands.count("..."), RISKS[self.action]
 
     def match(self, arguments: Arguments) -> int | None:
         """How many operands the rule takes up, or `None` if it does not apply."""
@@ -74,13 +78,13 @@ def _has_flag(flag: str, arguments: Arguments) -> bool:
     return any(_fits(names, name) for name in arguments.flags)
 
 
-def _rules(text: str, reason: str) -> list[Rule]:
-    return [Rule.parse(rule, reason) for rule in re.split(r"[,\n]", text) if rule.strip()]
+def _rules(text: str, action: str) -> list[Rule]:
+    return [Rule.parse(rule, action) for rule in re.split(r"[,\n]", text) if rule.strip()]
 
 
 @frozen
 class Program:
-    """One entry of the table. Besides these keys it has one for each reason code, holding rules."""
+    """One entry of the table. Besides these keys it has one for each action and kind of check, holding rules."""
 
     rules: Sequence[Rule] = ()
     runs: Sequence[Rule] = ()
@@ -88,8 +92,9 @@ class Program:
     tasks: Sequence[Rule] = ()
     """Where the names of the project's own scripts or targets start."""
     dry_run: Sequence[Rule] = ()
+    checks: Mapping[CheckKind, Sequence[Rule]] = Factory(dict)
     valued: Sequence[str] = ()
-    """Flags that take a value. Those of `output`, `shell` and `code` need not be repeated."""
+    """Flags that take a value. Those of `output`, `shell`, `code` and `chdir` need not be repeated."""
     output: Sequence[str] = ()
     """Flags whose value is a file to write."""
     shell: Sequence[str] = ()
@@ -98,9 +103,13 @@ class Program:
     """Flags whose value is code in `language`."""
     language: str = ""
     operands: str = "read"
-    """What is done with the operands: a key of `effects.OPERANDS`."""
+    """What is done with the operands: a key of `files.OPERANDS`."""
     elsewhere: str = ""
-    """The reason code for any change made by what it wraps, if that runs on another machine or as another user."""
+    """The action for any change made by what it wraps, if that runs on another machine or as another user."""
+    remote: bool = False
+    """What it wraps sees the files of another machine or of a container."""
+    chdir: Sequence[str] = ()
+    """Flags whose value is the folder to work in."""
     requests: bool = False
     """Its operands are addresses, and what it sends to this machine alone has not left it."""
     service: bool = False
@@ -108,12 +117,13 @@ class Program:
 
     @classmethod
     def parse(cls, entry: Mapping[str, Any]) -> Program:
-        fields = {key: value for key, value in entry.items() if key not in REASONS}
-        rules = [rule for key in entry if key in REASONS and key != "dry_run" for rule in _rules(entry[key], key)]
+        fields = {key: value for key, value in entry.items() if key not in RISKS and key not in get_args(CheckKind)}
+        rules = [rule for key in entry if key in RISKS and key != "dry_run" for rule in _rules(entry[key], key)]
         fields["rules"] = sorted(rules, key=lambda rule: rule.precedence, reverse=True)
         fields |= {key: _rules(entry.get(key, ""), "reads") for key in ("runs", "tasks", "dry_run")}
-        fields |= {key: entry.get(key, "").split() for key in ("output", "shell", "code")}
-        fields["valued"] = [*entry.get("valued", "").split(), *fields["output"], *fields["shell"], *fields["code"]]
+        fields |= {key: entry.get(key, "").split() for key in _VALUED}
+        fields["checks"] = {kind: _rules(entry[kind], "builds") for kind in get_args(CheckKind) if kind in entry}
+        fields["valued"] = [*entry.get("valued", "").split(), *(flag for key in _VALUED for flag in fields[key])]
         return cls(**fields)
 
 
@@ -130,7 +140,7 @@ def matches(rules: Sequence[Rule], arguments: Arguments) -> list[Rule]:
     for rule in rules:
         if rule.match(arguments) is not None:
             found.append(rule)
-            if REASONS[rule.reason][0] is not Risk.UNKNOWN:
+            if RISKS[rule.action] is not Risk.UNKNOWN:
                 break
     return found
 
@@ -151,23 +161,7 @@ def _built_in(name: str) -> Program:
     return Program.parse(entries()[name])
 
 
-@frozen
-class Table:
-    own: Mapping[str, Sequence[Rule]]
-    """The user's rules by program, which are tried first."""
-
-    def program(self, name: str) -> Program | None:
-        name = name if name in entries() else re.sub(r"-?[\d.]*(?:\.exe)?$", "", name[:64].lower())
-        return _built_in(name) if name in entries() else None
-
-
-@lru_cache(maxsize=16)
-def table(
-    read_only: tuple[str, ...] = (), reversible: tuple[str, ...] = (), consequential: tuple[str, ...] = ()
-) -> Table:
-    """The built-in table plus rules that each start with a program or tool name, such as `acme ship --now`."""
-    own: dict[str, list[Rule]] = {}
-    for reason, lines in (("reads", read_only), ("edits", reversible), ("listed", consequential)):
-        for name, *rest in filter(None, map(str.split, lines)):
-            own.setdefault(name.rpartition("/")[2], []).append(Rule.parse(" ".join(rest), reason))
-    return Table({name: sorted(rules, key=lambda rule: rule.precedence, reverse=True) for name, rules in own.items()})
+def program(name: str) -> Program | None:
+    """`python3.12` and `GIT.EXE` are found too."""
+    name = name if name in entries() else re.sub(r"-?[\d.]*(?:\.exe)?$", "", name[:64].lower())
+    return _built_in(name) if name in entries() else None

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 
-from ..verdict import REASONS
-from . import paths, verbs
+from . import verbs
+from .actions import RISKS
 
 _STRING = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _STRINGS = re.compile(_STRING, re.DOTALL)
@@ -31,8 +31,8 @@ _SQL_CHANGES = {
 }
 
 
-def _worst(reasons: Iterable[str]) -> str:
-    return max(reasons, key=lambda reason: REASONS[reason][0], default="reads")
+def _worst(actions: Iterable[str]) -> str:
+    return max(actions, key=RISKS.__getitem__, default="reads")
 
 
 def sql(code: str) -> str:
@@ -49,8 +49,8 @@ def _statement(text: str) -> str:
         return "reads"
     if words[0] in ("create", "alter") and {"user", "role"} & set(words[1:2]):
         return "credentials"
-    if reason := next((reason for reason, keywords in _SQL_CHANGES.items() if keywords.intersection(words)), None):
-        return "unknown" if words[0] == "create" else reason
+    if action := next((action for action, keywords in _SQL_CHANGES.items() if keywords.intersection(words)), None):
+        return "unknown" if words[0] == "create" else action
     plain = all(map(_SQL_FUNCTIONS.fullmatch, re.findall(r"\b(\w++)\s*+\(", text))) and not re.search(r"\\(?!g$)", text)
     inspects = (
         words[0] == "pragma" and "=" not in text and re.search(r"_(?:info|list|check|version|count)|journal_mode", text)
@@ -98,7 +98,7 @@ def perl(code: str) -> str:
     if _PERL_SUBSTITUTION.fullmatch(code):
         return "reads"
     bare = re.sub(rf"{_STRING}|(?<=if )/(?:[^/\\]|\\.)*+/i?|[$@](?!ENV)\w++", "", code)
-    return _by_names(code, set(_IDENTIFIER.findall(bare)) - set(_PERL_WORDS.split()))
+    return _by_names(set(_IDENTIFIER.findall(bare)) - set(_PERL_WORDS.split()))
 
 
 _JS_NAMES = """console log error table JSON parse stringify Math floor ceil round random max min abs sqrt pow PI Date
@@ -125,17 +125,19 @@ def javascript(code: str) -> str:
         set(_IDENTIFIER.findall(bare)) - set(_JS_NAMES.split()) - ({name for pair in own for name in pair} - members)
     )
     computed = re.search(r"[\w)\]']\s*+\[(?!\d++\])|`", bare)
-    return _by_names(code, strange | ({"["} if computed else set()))
+    return _by_names(strange | ({"["} if computed else set()))
 
 
-def _by_names(code: str, strange: set[str]) -> str:
-    if any(paths.is_credential(text[1:-1]) for text in _STRINGS.findall(code)):
-        return "credentials"
+def _by_names(strange: set[str]) -> str:
     if any(
-        "destroys" in verbs.reasons(name) or name.startswith(("unlink", "rmtree", "updateMany")) for name in strange
+        "destroys" in verbs.actions(name) or name.startswith(("unlink", "rmtree", "updateMany")) for name in strange
     ):
         return "destroys"
     return "script" if strange else "reads"
+
+
+def strings(code: str) -> list[str]:
+    return [text[1:-1] for text in _STRINGS.findall(code)]
 
 
 def shelled_out(code: str) -> list[str]:

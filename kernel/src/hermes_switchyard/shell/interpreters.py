@@ -4,55 +4,54 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-from ..verdict import Finding
-from . import effects, paths, python, snippets, variables, verbs
-from .invocation import Invocation
-from .syntax import EXPANDED, OUTPUT, Command, source
+from attrs import evolve
+
+from . import files, snippets, verbs
+from .invocation import Invocation, Reading
+from .steps import Code
+from .syntax import Simple
 from .table import matches
-
-if TYPE_CHECKING:
-    from .shell import Shell
+from .words import EXPANDED, OUTPUT, source
 
 _DOWNLOADERS = {"curl", "wget", "http", "https", "xh", "fetch", "iwr", "irm"}
 _LOOK_BACK = 8
 
 
-def downloads(commands: Iterable[Command]) -> bool:
+def downloads(commands: Iterable[Simple]) -> bool:
     return any(_DOWNLOADERS.intersection(command.words[:_LOOK_BACK]) for command in commands)
 
 
-def code(shell: Shell, call: Invocation, language: str, text: str) -> Iterator[Finding]:
+def add_code(reading: Reading, call: Invocation, language: str, text: str) -> None:
     # An expanded value may hold any code at all.
     if EXPANDED in text:
-        yield call.finding("dynamic")
+        reading.actions.append("dynamic")
     if text.startswith(OUTPUT) and downloads(call.command.substituted):
-        yield call.finding("remote_code")
+        reading.actions.append("remote_code")
     if language == "shell":
-        yield from effects.elsewhere(call, shell.script(source(text)))
-    elif language == "python":
-        yield from python.findings(source(text), shell)
-    else:
-        finding = call.finding(snippets.LANGUAGES[language](source(text)))
-        shared = language == "sql" and verbs.names_shared_system(word for word in call.words if text not in word)
-        yield variables.aimed(finding) if shared else finding
-        for command in snippets.shelled_out(source(text)):
-            yield from shell.script(command)
+        reading.scripts.append(text)
+        reading.wraps = True
+        return
+    code = source(text)
+    reading.code.append(Code(language, code))
+    if language in snippets.LANGUAGES:
+        action = snippets.LANGUAGES[language](code)
+        addresses = (word for word in call.words if text not in word)
+        reading.actions.append(verbs.aimed(action, addresses) if language == "sql" else action)
+        reading.scripts += snippets.shelled_out(code)
 
 
-def findings(shell: Shell, call: Invocation) -> Iterator[Finding]:
+def read(call: Invocation) -> Reading:
     program, arguments = call.program, call.arguments
-    rules = matches(program.rules, arguments)
-    yield from (call.finding(rule.reason) for rule in rules)
-    texts, files = _code_and_files(call)
+    reading = Reading([rule.action for rule in matches(program.rules, arguments)])
+    texts, paths = _code_and_files(call)
+    reading.files = files.used("edit" if arguments.has("-i", "-I", "--in-place") else "read", paths)
+    reading.files += files.outputs(call, arguments)
+    if not texts and not reading.actions:
+        _add_unseen(reading, call)
     for text in texts:
-        yield from code(shell, call, program.language, text)
-    use = paths.writing if arguments.has("-i", "-I", "--in-place") else paths.reading
-    uses = [(use, path) for path in files] + [(paths.writing, path) for path in arguments.values(program.output)]
-    yield from shell.files(uses, call.subject)
-    if not texts and not rules:
-        yield from _unseen(shell, call)
+        add_code(reading, call, program.language, text)
+    return reading
 
 
 def _code_and_files(call: Invocation) -> tuple[list[str], list[str]]:
@@ -75,28 +74,28 @@ def _reads_stdin(call: Invocation) -> bool:
     return call.program.operands != "script" or call.arguments.operands[:1] in ([], ["-"]) or call.arguments.has("-s")
 
 
-def _unseen(shell: Shell, call: Invocation) -> Iterator[Finding]:
+def _add_unseen(reading: Reading, call: Invocation) -> None:
     """The code is in a file or comes down a pipe, so only names and neighbours say anything about it."""
     command, arguments = call.command, call.arguments
     piped = list(_upstream(command)) if _reads_stdin(call) else []
     if downloads(piped) or (downloads(command.substituted) and EXPANDED in "".join(arguments.operands[:1])):
-        yield call.finding("remote_code")
+        reading.actions.append("remote_code")
     if not _reads_stdin(call):
-        script = "./" + posixpath.basename(arguments.operands[0])
-        yield from shell.command(Command([script, *call.words[arguments.positions[0] + 1 :]]))
+        words = ["./" + posixpath.basename(arguments.operands[0]), *call.words[arguments.positions[0] + 1 :]]
+        reading.commands.append(evolve(command, words=words))
+        reading.wraps = True
         return
-    fed = piped or command.reads or arguments.has("-f", "--file")
-    unseen = call.finding("script")
-    yield variables.aimed(unseen) if fed and verbs.names_shared_system(command.words) else unseen
+    fed = piped or arguments.has("-f", "--file") or any(file.use == "read" for file in command.redirections)
+    reading.actions.append(verbs.aimed("script", command.words) if fed else "script")
     for feeder in piped[:1]:
         printed = next((at + 1 for at, word in enumerate(feeder.words) if word in ("echo", "printf")), 0)
         text = (
             " ".join(word for word in feeder.words[printed:] if word not in ("-e", "-n")) if printed else feeder.stdin
         )
-        yield from code(shell, call, call.program.language, text or "")
+        add_code(reading, call, call.program.language, text or "")
 
 
-def _upstream(command: Command) -> Iterator[Command]:
+def _upstream(command: Simple) -> Iterator[Simple]:
     for _ in range(_LOOK_BACK):
         if command.upstream is None:
             return
