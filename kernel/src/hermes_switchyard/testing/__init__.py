@@ -7,6 +7,7 @@ from .home import Home
 from .host import Host, HostTurn
 from .jev_server import FakeJev
 from .model_server import FakeModel, Use
+from .provider import FakeProvider, Reply
 from .real_hermes import Hermes
 
-__all__ = ["FakeJev", "FakeModel", "Hermes", "Home", "Host", "HostTurn", "Use"]
+__all__ = ["FakeJev", "FakeModel", "FakeProvider", "Hermes", "Home", "Host", "HostTurn", "Reply", "Use"]

@@ -11,7 +11,7 @@ import pytest
 
 from ..contract.endpoint import ENDPOINT_KEY
 from ..egress.jev.providers import PROVIDERS
-from . import FakeJev, FakeModel, Hermes, Host
+from . import FakeJev, FakeModel, FakeProvider, Hermes, Host
 
 
 @pytest.fixture
@@ -30,6 +30,24 @@ def model() -> Iterator[FakeModel]:
 def hermes(tmp_path: Path, model: FakeModel) -> Hermes:
     """Real Hermes, talking to `model`."""
     return Hermes(tmp_path, model)
+
+
+@pytest.fixture
+def provider(hermes: Hermes) -> Iterator[Callable[..., FakeProvider]]:
+    """`provider("anthropic")`, before `hermes.configure`, points `hermes` at a strict provider and gives it.
+
+    Hermes recovers from some refusals without a word, so the test fails if any are left in `refusals`.
+    """
+    servers: list[FakeProvider] = []
+
+    def start(*arguments: Any, **options: Any) -> FakeProvider:
+        servers.append(started.enter_context(FakeProvider(*arguments, **options)))
+        hermes.talk_to(servers[-1])
+        return servers[-1]
+
+    with ExitStack() as started:
+        yield start
+    assert not [refusal for server in servers for refusal in server.refusals]
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ class FakeModel(Loopback):
         if "messages" not in request and "input" not in request:  # one of Hermes's probes
             exchange.reply({}, 404)
             return
-        if _is_conversation(request):
+        if is_conversation(request):
             self.requests.append(request)
             step = self.script.pop(0) if self.script else self.respond(request)
         else:
@@ -69,9 +69,12 @@ class FakeModel(Loopback):
         exchange.reply(events.encode(), headers={"Content-Type": "text/event-stream"})
 
 
-def _is_conversation(request: Mapping[str, Any]) -> bool:
+def is_conversation(request: Mapping[str, Any]) -> bool:
     """The conversation streams. So may a summary, which is one message with no system prompt or tools."""
-    summary = len(request.get("messages", ())) == 1 and not request.keys() & {"system", "tools"}
+    summary = len(request.get("messages") or request.get("input") or ()) == 1 and not request.keys() & {
+        "system",
+        "tools",
+    }
     return bool(request.get("stream")) and not summary
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from .home import Home
 from .model_server import FakeModel
+from .provider import FakeProvider
 from .terminal import Terminal
 
 _LOOPBACK_ONLY = """
@@ -37,14 +38,20 @@ except ImportError:
 
 def new_agent(**options):
     return AIAgent(**{{
-        "base_url": {url!r}, "api_key": "mock", "provider": "custom", "model": "mock-1", "quiet_mode": True,
-        "reasoning_config": {{"enabled": True, "effort": "high"}}, **options,
+        **{route!r}, "quiet_mode": True, "reasoning_config": {{"enabled": True, "effort": "high"}}, **options,
     }})
+
+def wait(seconds):
+    import urllib.request
+    urllib.request.urlopen({origin!r} + "/wait", json.dumps(seconds).encode()).close()
 """
 _CONVERSE = """
 messages, options = json.load(sys.stdin)
 agent, history, replies = new_agent(**options), None, []
 for message in messages:
+    if isinstance(message, (int, float)):
+        wait(message)
+        continue
     result = agent.run_conversation(message, conversation_history=history)
     history = result["messages"]
     replies.append(result["final_response"])
@@ -57,7 +64,8 @@ class Hermes(Home):
 
     def __init__(self, folder: Path, model: FakeModel, python: Path = Path(sys.executable)) -> None:
         super().__init__(folder / "hermes-home")
-        self.model = model
+        self.model: FakeModel | FakeProvider = model
+        self._route = {"provider": "custom", "model": "mock-1", "base_url": model.url, "api_key": "mock"}
         self.interpreter = python
         self.cwd = folder / "work"
         self.base_config = {
@@ -98,6 +106,15 @@ class Hermes(Home):
             path.parent.mkdir(exist_ok=True)
             path.write_text(text, encoding="utf-8")
 
+    def talk_to(self, provider: FakeProvider) -> None:
+        """Use this provider, in its wire format. Call it before `configure`."""
+        self.model = provider
+        address = {"base_url": provider.url, "api_mode": provider.api_mode}
+        self._route |= {**address, "model": provider.model}
+        self.base_config["model"] |= {**address, "default": provider.model}
+        abilities = {"context_length": 200_000, "prompt_caching": provider.marked}
+        self.base_config["custom_providers"] = [{"name": "strict", **address, "models": {provider.model: abilities}}]
+
     def run(self, *arguments: str, check: bool = True, stdin: str = "") -> subprocess.CompletedProcess[str]:
         """The `hermes` command."""
         return self._run([str(self.interpreter.parent / "hermes"), *arguments], check, stdin)
@@ -113,12 +130,13 @@ class Hermes(Home):
     def python(self, code: str, stdin: str = "") -> str:
         """Run code that embeds Hermes, and return its standard output.
 
-        `new_agent(**options)` and Hermes's `set_current_session_key` are defined.
+        `new_agent(**options)`, Hermes's `set_current_session_key` and, with a provider, `wait(seconds)` are defined.
         """
-        return self._run([str(self.interpreter), "-c", _PRELUDE.format(url=self.model.url) + code], True, stdin).stdout
+        prelude = _PRELUDE.format(route=self._route, origin=self.model.origin)
+        return self._run([str(self.interpreter), "-c", prelude + code], True, stdin).stdout
 
     def converse(self, messages: Sequence[object], **agent_options: Any) -> list[str]:
-        """One conversation through `AIAgent`. Returns the replies."""
+        """One conversation through `AIAgent`. A number is a pause of that many seconds. Returns the replies."""
         return list(json.loads(self.python(_CONVERSE, json.dumps([messages, agent_options])).splitlines()[-1]))
 
     def _run(self, command: list[str], check: bool, stdin: str) -> subprocess.CompletedProcess[str]:
