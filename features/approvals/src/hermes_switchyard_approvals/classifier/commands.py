@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from attrs import evolve, frozen
 
@@ -17,9 +18,8 @@ from .own_rules import OwnRules
 
 _MAX_NESTING = 4
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]{1,24}")
-_STEERS_PROGRAMS = re.compile(
-    r"PATH|(?:BASH_)?ENV|PS4|(?:DY)?LD_\w+|GIT_\w+|LESS\w*|NODE_OPTIONS|PERL5\w+|\w*(?:PAGER|EDITOR|COMMAND|CONFIG_PATH)"
-)
+_STEER_PROGRAMS = """PATH CDPATH ENV BASH_ENV PS4 LD_* DYLD_* GIT_* LESS* NODE_OPTIONS PERL5* *PAGER *EDITOR *COMMAND
+    *CONFIG_PATH"""
 
 
 @frozen
@@ -95,7 +95,8 @@ def _subject(step: Step) -> str:
 
 def _assigned(assignments: Iterable[tuple[str, str]]) -> Iterator[Finding]:
     for name, value in assignments:
-        if _STEERS_PROGRAMS.fullmatch(name) and value not in ("", "cat", "true", "0", "1"):
+        steers = any(fnmatchcase(name, pattern) for pattern in _STEER_PROGRAMS.split())
+        if steers and value not in ("", "cat", "true", "0", "1"):
             yield Finding("dynamic", f"Setting `{name}`")
         elif verbs.names_secret(name):
             yield Finding("uses_credential", "This command")
