@@ -14,8 +14,8 @@ from common import read_jsonl
 
 from hermes_switchyard_embeddings.local import LocalEmbedder
 from hermes_switchyard_routing.checks.score import Row, figures, outcome
+from hermes_switchyard_routing.offer import Offer
 from hermes_switchyard_routing.ranking import lexicon
-from hermes_switchyard_routing.shelf import Shelf
 from hermes_switchyard_routing.skill import Skill
 
 ROWS = {"held-out": slice(1, None, 2), "tuning": slice(0, None, 2), "all": slice(None)}
@@ -25,9 +25,9 @@ COLUMNS = ("right_loaded", "right_loaded_or_pointed", "wrong_loaded", "needless_
 def report(folder, files, embedder, rows, note=""):
     catalog = read_jsonl(folder / "catalog.jsonl")
     skills = [Skill(row["name"], row["description"], row["tags"], row["body"]) for row in catalog]
-    for tier, shelf in (("embedder", Shelf.of(skills, embedder)), ("words only", Shelf.of(skills, None))):
+    for tier, offer in (("embedder", Offer.of(skills, embedder)), ("words only", Offer.of(skills, None))):
         for file in files:
-            outcomes = [outcome(shelf, Row(row["text"], row["skills"])) for row in read_jsonl(folder / file)[rows]]
+            outcomes = [outcome(offer, Row(row["text"], row["skills"])) for row in read_jsonl(folder / file)[rows]]
             scored = [figures(outcomes)[column] for column in COLUMNS]
             cells = [f"{cell['share']:.1%} ({cell['count']}/{cell['of']})" if cell["of"] else "" for cell in scored]
             print("|", " | ".join([f"{folder.name}/{file}", tier + note, *cells]), "|")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from hermes_switchyard.testing import Use
-from hermes_switchyard_routing.starting import SAMPLES
+from hermes_switchyard_routing.trial import SAMPLES
 
 SCAN = "turn this scanned PDF into text"
 VAGUE = "the report is slow"

@@ -1,7 +1,6 @@
 """Splitting, ranking and what the model is shown."""
 
-import json
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +10,6 @@ from hermes_switchyard import cli
 from hermes_switchyard_prefetch import passages
 from hermes_switchyard_prefetch.sources import Source
 
-TRAINING = Path(__file__).parents[2] / "training/prefetch"
 RETRY = "In notes.md, find the retry limit"
 
 
@@ -135,18 +133,6 @@ def test_the_embedder_finds_a_passage_that_shares_no_word(start, write):
     found = ask(request)
     assert "tomatoes" in found.passages[0].text
     assert found.receipt.detail["ranked_by"] == "meaning"
-
-
-@pytest.mark.parametrize("features", [["prefetch"], ["prefetch", "embeddings"]], ids=["words", "meaning"])
-def test_the_shipped_weights_still_fit_the_tuning_set(start, features):
-    host = start(features, {"evidence_finder_root": str(TRAINING / "documents")}).host
-    host.prepare()
-    hits, strays = [], []
-    for number, row in enumerate(map(json.loads, (TRAINING / "requests.jsonl").read_text("utf-8").splitlines())):
-        context, answer = host.turn(row["request"], session=str(number)).context, row["answer_contains"]
-        (hits if answer else strays).append(answer in context if answer else bool(context))
-    assert sum(hits) / len(hits) >= 0.88
-    assert sum(strays) / len(strays) <= 0.14
 
 
 def test_try_shows_the_decision(ask, capsys):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from hermes_switchyard_routing.starting import SAMPLES
+from hermes_switchyard_routing.trial import SAMPLES
 
 
 @pytest.fixture

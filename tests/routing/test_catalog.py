@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 
 from hermes_switchyard_routing.catalog import snapshot
 from hermes_switchyard_routing.catalog.files import read_skill
+from hermes_switchyard_routing.offer import Offer
 from hermes_switchyard_routing.ranking import lexicon, weights
 from hermes_switchyard_routing.ranking.index import Index
 from hermes_switchyard_routing.ranking.request import read
-from hermes_switchyard_routing.shelf import Shelf
 from hermes_switchyard_routing.skill import Skill
-from hermes_switchyard_routing.starting import SAMPLES
+from hermes_switchyard_routing.trial import SAMPLES
 
 SKILLS = [read_skill(str(path)) for path in sorted(SAMPLES.glob("*/SKILL.md"))]
-SHELF = Shelf.of(SKILLS, None)
+OFFER = Offer.of(SKILLS, None)
 
 
 @pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
@@ -29,7 +29,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, mark, newline):
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(st.lists(st.booleans(), min_size=len(SKILLS), max_size=len(SKILLS)))
 def test_dropping_skills_from_an_index_equals_indexing_the_rest(kept):
-    shrunk = SHELF.router.index.only(np.array(kept))
+    shrunk = OFFER.router.index.only(np.array(kept))
     fresh = Index.of(skill for skill, keep in zip(SKILLS, kept, strict=True) if keep)
     assert np.array_equal(shrunk.keys, fresh.keys)
     assert np.array_equal(shrunk.lengths, fresh.lengths)
@@ -38,13 +38,13 @@ def test_dropping_skills_from_an_index_equals_indexing_the_rest(kept):
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.text(st.characters()) | st.sampled_from(["scan", "pdf", "docker", "\n\n"])).map(" ".join))
 def test_any_message_gives_ordered_probabilities(message):
-    probabilities = [match.probability for match in SHELF.rank(read(message)).matches]
+    probabilities = [match.probability for match in OFFER.rank(read(message)).matches]
     assert probabilities == sorted(probabilities, reverse=True)
     assert 0 <= sum(probabilities) <= 1.0001
 
 
 def test_a_typo_still_finds_the_skill():
-    assert SHELF.rank(read("update the chnagelog")).matches[0].skill.name == "release-notes"
+    assert OFFER.rank(read("update the chnagelog")).matches[0].skill.name == "release-notes"
 
 
 def test_only_changed_files_are_read_again_and_a_damaged_cache_is_ignored(tmp_path, monkeypatch):
@@ -76,4 +76,4 @@ def test_an_embedder_that_no_weights_were_fitted_to_is_not_used():
             return True
 
     assert weights.usable(Other()) is None
-    assert Shelf.of(SKILLS, Other()).rank(read("ocr this scan")).basis == "lexical"
+    assert Offer.of(SKILLS, Other()).rank(read("ocr this scan")).basis == "lexical"

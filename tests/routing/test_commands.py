@@ -5,7 +5,7 @@ import os
 import pytest
 
 from hermes_switchyard import cli
-from hermes_switchyard_routing.starting import SAMPLES
+from hermes_switchyard_routing.trial import SAMPLES
 
 SCAN = "turn this scanned PDF into text"
 

@@ -6,10 +6,15 @@ import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import corpus
 import numpy as np
+from sklearn.decomposition import TruncatedSVD
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
+from hermes_switchyard.storage.weights import write_weights
 from hermes_switchyard_effort import heads
 from hermes_switchyard_effort.evaluation import score
 from hermes_switchyard_effort.heads import Head, Odds, Weights
@@ -43,7 +48,7 @@ def index_traits(texts: Sequence[str]) -> dict[str, np.ndarray]:
 
 
 def compress(vectors: np.ndarray) -> dict[str, np.ndarray]:
-    projection = np.linalg.svd(vectors, full_matrices=False)[2][:DIMENSIONS].T
+    projection = TruncatedSVD(DIMENSIONS, algorithm="arpack", random_state=SEED).fit(vectors).components_.T
     reduced = vectors @ projection
     reduced /= np.linalg.norm(reduced, axis=1, keepdims=True)
     return {"projection": projection, "vectors": np.round(reduced * heads.VECTOR_SCALE).astype(np.int8)}
@@ -52,12 +57,9 @@ def compress(vectors: np.ndarray) -> dict[str, np.ndarray]:
 def fit(distances: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The dual weights, and each row's odds from a fit that left its fold out."""
     targets = np.eye(len(Odds._fields), dtype=np.float32)[labels]
-    inverse = np.linalg.inv(np.exp(-distances) + RIDGE * np.eye(len(labels), dtype=np.float32))
-    duals, held_out = inverse @ targets, targets.copy()
-    for fold in range(FOLDS):  # ridge regression gives held-out residuals without a refit
-        rows = np.flatnonzero(folds == fold)
-        held_out[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], duals[rows])
-    return duals.T, heads.softmax(held_out)
+    likeness, model = np.exp(-distances), KernelRidge(alpha=RIDGE, kernel="precomputed")
+    held_out = cross_val_predict(model, likeness, targets, cv=PredefinedSplit(folds))
+    return model.fit(likeness, targets).dual_coef_.T, heads.softmax(held_out)
 
 
 def set_bars(odds: np.ndarray, rows: Sequence[corpus.Row], wrongly_low: float) -> tuple[float, float]:
@@ -73,7 +75,7 @@ def set_bars(odds: np.ndarray, rows: Sequence[corpus.Row], wrongly_low: float) -
     return low, medium
 
 
-def train(embedder: LocalEmbedder) -> dict[str, np.ndarray]:
+def train(embedder: LocalEmbedder) -> dict[str, Any]:
     written = corpus.written()
     varied, sources = zip(*corpus.variations(written, SEED), strict=True)
     rows = [*written, *varied]
@@ -83,7 +85,7 @@ def train(embedder: LocalEmbedder) -> dict[str, np.ndarray]:
     print(f"{len(written)} written rows and {len(varied)} variations")
 
     stored = index_traits(texts) | compress(embedder.embed_many(texts, cache=True))
-    stored |= {"embedder": np.array(embedder.name), "duals": np.zeros(0), "bars": np.zeros(0)}
+    stored |= {"embedder": embedder.name, "duals": np.zeros(0), "bars": np.zeros(0)}
     weights = Weights.unpack(stored)
     by_words = 1 - np.stack([weights.word_likeness(text) for text in texts])
     duals, bars = [], []
@@ -92,7 +94,7 @@ def train(embedder: LocalEmbedder) -> dict[str, np.ndarray]:
         fitted, held_out = fit(distances, labels, folds)
         duals.append(fitted)
         bars.append(set_bars(held_out[: len(written)], written, WRONGLY_LOW[name]))
-    return stored | {"duals": np.array(duals, np.float32), "bars": np.array(bars, np.float32)}
+    return stored | {"duals": np.array(duals, np.float32), "bars": np.round(bars, 5).tolist()}
 
 
 def check_follow_ups(weights: Weights, embedder: LocalEmbedder) -> None:
@@ -106,12 +108,13 @@ def check_follow_ups(weights: Weights, embedder: LocalEmbedder) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vectors", type=Path, help="a folder in which to cache sentence vectors")
-    parser.add_argument("--output", type=Path, default=Path(heads.__file__).parent / "data" / "weights.npz")
     options = parser.parse_args()
     embedder = LocalEmbedder(cache_dir=options.vectors).fetch()
     stored = train(embedder)
-    np.savez_compressed(options.output, format=heads.FORMAT, **stored)
-    check_follow_ups(Weights.unpack(stored), embedder)
+    described = {name: stored.pop(name) for name in ("embedder", "bars")}
+    write_weights(heads.WEIGHTS, described, version=heads.FORMAT, inputs=heads.inputs())
+    np.savez_compressed(heads.WEIGHTS.with_suffix(".npz"), **stored)
+    check_follow_ups(heads.shipped_weights(), embedder)
 
 
 if __name__ == "__main__":

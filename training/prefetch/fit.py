@@ -5,12 +5,16 @@
 
 import json
 import tempfile
+from collections import defaultdict
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
+from hermes_switchyard.storage.weights import write_weights
 from hermes_switchyard_embeddings.local import LocalEmbedder
-from hermes_switchyard_prefetch import meaning, passages, ranking, sources, words
+from hermes_switchyard_prefetch import meaning, passages, ranking, sources
 from hermes_switchyard_prefetch.listing import Listing
 from hermes_switchyard_prefetch.lookup import understand
 
@@ -40,29 +44,22 @@ def examples(embedder):
 
 
 def logistic(rows, names):
-    inputs = np.array([[1, *(signals[name] for name in names)] for signals, _ in rows], float)
-    labels = np.array([label for _, label in rows], float)
-    penalty = RIDGE * np.diag([0] + [1] * len(names))
-    weights = np.zeros(len(names) + 1)
-    for _ in range(25):  # Newton's method
-        chance = 1 / (1 + np.exp(-inputs @ weights))
-        curvature = (inputs.T * (chance * (1 - chance))) @ inputs + penalty
-        weights -= np.linalg.solve(curvature, inputs.T @ (chance - labels) + penalty @ weights)
-    return dict(zip(["bias", *names], weights.round(2).tolist(), strict=True))
+    inputs = [[signals[name] for name in names] for signals, _ in rows]
+    model = LogisticRegression(C=1 / RIDGE, solver="newton-cholesky").fit(inputs, [label for _, label in rows])
+    weights = np.append(model.intercept_, model.coef_[0]).round(2).tolist()
+    return dict(zip(["bias", *names], weights, strict=True))
 
 
 def main():
+    # Gathering ranks passages, and the shipped weights may be for other inputs: so it goes by coverage alone.
+    by_coverage = defaultdict(float, bias=-3.0, coverage=2.0)
     with tempfile.TemporaryDirectory() as cache:
         embedder = LocalEmbedder(cache_dir=Path(cache)).fetch()
-        rows = [row for row in examples(embedder) if "cosine" in row[0]]
-    names = sorted(rows[0][0])
-    fitted = {
-        "version": 1,
-        "embedder": embedder.name,
-        "words": logistic(rows, [name for name in names if not name.startswith("cosine")]),
-        "meaning": logistic(rows, names),
-    }
-    (words.DATA / "weights.json").write_text(json.dumps(fitted, indent=2) + "\n")
+        provisional = {"embedder": embedder.name, "words": by_coverage, "meaning": by_coverage}
+        with patch.object(ranking, "weights", lambda: provisional):
+            rows = [row for row in examples(embedder) if "cosine" in row[0]]
+    fitted = provisional | {"words": logistic(rows, ranking.BY_WORDS), "meaning": logistic(rows, ranking.BY_MEANING)}
+    write_weights(ranking.WEIGHTS, fitted, version=ranking.VERSION, inputs=ranking.INPUTS)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ skills exist. A request is never among the examples of a catalog that it is put 
 """
 
 import argparse
-import json
 import random
 from collections import Counter
 from functools import cache
@@ -17,9 +16,12 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from learning import fit_logistic, fit_network
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
 
 from hermes_switchyard.console.datasets import read_rows, track
+from hermes_switchyard.storage.weights import write_weights
 from hermes_switchyard_embeddings.local import LocalEmbedder
 from hermes_switchyard_routing.ranking import lexicon, signals, weights
 from hermes_switchyard_routing.ranking.index import Index
@@ -29,8 +31,8 @@ from hermes_switchyard_routing.skill import Skill
 
 HERE = Path(__file__).parent
 FOLDS = 5
-ORDER_DECAY = 0.3
-GATE_DECAY = 0.01
+HIDDEN = 16
+DECAY = 1.0
 # A user's own skill could serve these, so they count as needing none only in catalogs of Hermes's skills.
 OPEN_KINDS = {"general", "code", "elsewhere"}
 STOCK_LINES = [
@@ -143,6 +145,18 @@ def gather(hermes, own, rows, requests, vectors, embedder):
     return lexical, semantic
 
 
+def fit_logistic(inputs, labels, penalty):
+    return LogisticRegression(C=1 / penalty, fit_intercept=False, max_iter=500).fit(inputs, labels).coef_[0]
+
+
+def fit_network(inputs, labels):
+    scaler = StandardScaler().fit(inputs)
+    model = MLPClassifier([HIDDEN], "tanh", alpha=DECAY, batch_size=512, learning_rate_init=0.003, random_state=0)
+    model.fit(scaler.transform(inputs), labels)
+    (inner, outer), (inner_bias, bias) = model.coefs_, model.intercepts_
+    return weights.Network(scaler.mean_, scaler.scale_, inner, inner_bias, outer, bias)
+
+
 def fit_intent(rows, requests, vectors):
     """The two probes, and each row's scores from probes that did not see it."""
     cues = [weights.phrasing(request) for request in requests]
@@ -164,8 +178,8 @@ def fit_intent(rows, requests, vectors):
 
 def fit_tier(cases, intents):
     full = [case for case in cases if case.right.any() and len(case.right) == signals.CANDIDATES]
-    candidates = np.array([case.signals.skills for case in full])
-    order = fit_network(candidates, np.array([case.right for case in full]), ORDER_DECAY)
+    candidates = np.concatenate([case.signals.skills for case in full])
+    order = fit_network(candidates, np.concatenate([case.right for case in full]))
     inputs, outcomes = [], []
     for case in cases:
         scores = weights.scores_of(case.signals, order)
@@ -173,7 +187,7 @@ def fit_tier(cases, intents):
         intent = list(intents[case.row])
         inputs.append(weights.gate_input(case.signals.skills[best], scores[best], case.signals.request, intent))
         outcomes.append(weights.RIGHT if case.right[best[0]] else weights.WRONG if case.needed else weights.NO_SKILL)
-    gate = fit_network(np.array(inputs), np.eye(3, dtype=bool)[outcomes], GATE_DECAY)
+    gate = fit_network(np.array(inputs), outcomes)
     return {
         name: {part: rounded(values) for part, values in network._asdict().items()}
         for name, network in (("order", order), ("gate", gate))
@@ -205,8 +219,8 @@ def main():
         weights.LEXICAL: {"meaning": [], **fit_tier(lexical, intents[:, :1])},
         embedder.name: {"meaning": rounded(meaning), **fit_tier(semantic, intents)},
     }
-    stored = json.dumps({"version": 1, "phrasing": phrasing, "tiers": tiers}, separators=(",", ":"))
-    (lexicon.DATA / "weights.json").write_text(stored + "\n", encoding="utf-8")
+    fitted = {"phrasing": phrasing, "tiers": tiers}
+    write_weights(weights.WEIGHTS, fitted, version=weights.VERSION, inputs=weights.INPUTS)
 
 
 if __name__ == "__main__":

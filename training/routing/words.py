@@ -15,9 +15,10 @@ from huggingface_hub import hf_hub_download
 from tools.skills_guard import THREAT_PATTERNS
 
 from hermes_switchyard.console.datasets import read_rows
+from hermes_switchyard.storage.weights import write_weights
 from hermes_switchyard.text.ranking import terms
 from hermes_switchyard_embeddings.local import DEFAULT_MODEL
-from hermes_switchyard_routing.ranking.lexicon import DATA
+from hermes_switchyard_routing.ranking.lexicon import WORDS, WORDS_INPUTS, WORDS_VERSION
 
 ENGLISH_TERMS = 9_000
 DESCRIPTION_TERMS = 8
@@ -44,13 +45,12 @@ def main(catalog):
         term: round(100 * count / len(skills)) for term, count in having.items() if count >= 4 and not alarms(term)
     }
     words = {
-        "version": 1,
         "terms": {term: [rarities.get(term, 100), shares.get(term, 0)] for term in sorted({*rarities, *shares})},
         "descriptions": {
             skill["name"]: list(dict.fromkeys(terms(skill["description"])))[:DESCRIPTION_TERMS] for skill in skills
         },
     }
-    (DATA / "words.json").write_text(json.dumps(words, separators=(",", ":")) + "\n", encoding="utf-8")
+    write_weights(WORDS, words, version=WORDS_VERSION, inputs=WORDS_INPUTS)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
 from hermes_switchyard.text.ranking import BM25
+from hermes_switchyard.text.scripts import is_unspaced
 
 from . import guard
 from .condition import fold
@@ -19,7 +19,6 @@ _MAX_BY_GOAL = 24
 _MAX_FIELDS = 24
 _POINTER = ("CLICK", "DOUBLE_CLICK", "RIGHT_CLICK", "MIDDLE_CLICK")
 _PRESSING_KEYS = {"SUBMIT", "SPACE"}
-_UNSPACED = r"[\u0e00-\u0eff\u3040-\u9fff]"  # Thai, Lao, Japanese and Chinese put no space between words
 
 
 def offer(task: Task, view: View, surface: Surface, spent: Collection[object] = ()) -> list[Move]:
@@ -96,7 +95,7 @@ def _is_named(field: Control, label: str) -> bool:
 
 
 def _holds(name: str, label: str) -> bool:
-    edge = "" if re.search(_UNSPACED, label) else " "
+    edge = "" if is_unspaced(label) else " "
     return f"{edge}{_bare(label)}{edge}" in f" {_bare(name)} "
 
 

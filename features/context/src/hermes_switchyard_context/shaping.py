@@ -6,22 +6,9 @@ import json
 import re
 
 from hermes_switchyard import REMOVE, Decision, EditRequest, ModelRequest
+from hermes_switchyard.text.courtesy import is_greeting
 
-_HELLO = (
-    "hi+|hey+|hello+|hiya|howdy|yo|heya|greetings|(?:good )?(?:morning|afternoon|evening)|good day|hola|buenos días"
-    "|buenas(?: tardes)?|bonjour|bonsoir|salut|hallo|guten (?:morgen|tag|abend)|moin|ciao|buongiorno|olá|oi|bom dia"
-    "|hej|cześć|merhaba|привет|здравствуйте|добрый день|你好|您好|こんにちは|おはよう|안녕하세요|안녕|مرحبا|नमस्ते|👋"
-)
-_SMALL_TALK = "there|again|hermes|friend|all|everyone|how are you(?: doing| today)?|how['’]s it going"
-_GREETING = re.compile(
-    rf"[¡¿]?(?:{_HELLO})(?:[\s,.!，]*(?:{_HELLO}|{_SMALL_TALK}))*[\s.!?。！？:)🙂😊😀]*", re.IGNORECASE
-)
-_LONGEST_GREETING = 60
 _TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
-
-
-def is_greeting(message: str) -> bool:
-    return len(message) <= _LONGEST_GREETING and _GREETING.fullmatch(message.strip()) is not None
 
 
 def shape(request: ModelRequest) -> Decision[EditRequest] | None:

@@ -7,13 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from attrs import frozen
 
-from .traits import traits_of
+from hermes_switchyard.storage.weights import Inputs, read_weights
+
+from .traits import trait_names, traits_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -22,7 +24,9 @@ if TYPE_CHECKING:
 
     Floats = NDArray[np.float32]
 
-FORMAT = 1
+FORMAT = 2
+WEIGHTS = Path(__file__).parent / "data" / "weights.json"
+"""Names the inputs and the embedder. The arrays are beside it, in `weights.npz`."""
 VECTOR_SCALE = 127  # example vectors are stored as int8
 _SHARPNESS = 6.0
 
@@ -61,7 +65,7 @@ class Weights:
     @classmethod
     def unpack(cls, stored: Mapping[str, Any]) -> Weights:
         widened = {
-            "embedder": str(stored["embedder"]),
+            "bars": np.array(stored["bars"], np.float32),
             "values": stored["values"].astype(np.float32),
             "vectors": stored["vectors"].astype(np.float32) / VECTOR_SCALE,
         }
@@ -113,10 +117,12 @@ def softmax(scores: Floats) -> Floats:
     return shares
 
 
+def inputs() -> Inputs:
+    return {"traits": trait_names(), "labels": Odds._fields}
+
+
 @cache
 def shipped_weights() -> Weights:
-    with files(__package__).joinpath("data/weights.npz").open("rb") as file:
-        stored = dict(np.load(file))
-    if stored.pop("format") != FORMAT:
-        raise ValueError("weights.npz is in another format: run training/effort/train.py")
-    return Weights.unpack(stored)
+    fitted = read_weights(WEIGHTS, version=FORMAT, inputs=inputs())
+    with np.load(WEIGHTS.with_suffix(".npz")) as arrays:
+        return Weights.unpack({**fitted, **arrays})

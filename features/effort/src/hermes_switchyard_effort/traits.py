@@ -13,9 +13,11 @@ from itertools import pairwise
 from math import hypot
 from zlib import crc32
 
-# Thai, kana, Han and Hangul: a word's edges do not show, so these are read in runs of one to three characters.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963])+|[^\s\w'’\"`.,])")
+from hermes_switchyard.text.courtesy import COURTESIES
+from hermes_switchyard.text.scripts import MARKS, UNSPACED, is_unspaced
+
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{MARKS}])+|[^\s\w'’\"`.,])")
+_LONGEST_RUN = 3  # where a word's edges do not show, text is read in runs of up to this many characters
 _SHAPES = {
     "code": re.compile(r"```|[{;]\s*\n|Traceback"),
     "formula": re.compile(r"\\[a-z]{2}|\^|\$[a-z(\\]"),
@@ -35,7 +37,9 @@ def words_of(text: str) -> list[str]:
     words = []
     for run, word in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold()):
         if run:
-            words += [run[at : at + size] for at in range(len(run)) for size in (1, 2, 3) if at + size <= len(run)]
+            for start in range(len(run)):
+                last = min(start + _LONGEST_RUN, len(run))
+                words += [run[start:end] for end in range(start + 1, last + 1)]
         else:
             words.append("0" * min(len(word), 3) if word.isdecimal() else word[:_LONGEST_WORD])
     return words
@@ -72,6 +76,13 @@ def traits_of(text: str) -> dict[int, float]:
     return {trait: weight / length for trait, weight in traits.items()}
 
 
+def trait_names() -> list[str]:
+    """Every kind of trait with its weight, and each family, shape and size: what weights must have been fitted to."""
+    families = sorted({family for families in _cues().values() for family in families})
+    kinds = [f"{kind} x{weight}" for kind, weight in _WEIGHTS.items()]
+    return [*kinds, *families, *_SHAPES, *(f"{size} bytes" for size in _SIZES)]
+
+
 @cache
 def _cues() -> Mapping[str, list[str]]:
     cues = defaultdict(list)
@@ -79,4 +90,6 @@ def _cues() -> Mapping[str, list[str]]:
     for family, members in tomllib.loads(source).items():
         for member in members.casefold().split():
             cues[member].append(family)
+    for member in {phrase[:_LONGEST_RUN] if is_unspaced(phrase) else phrase.casefold() for phrase in COURTESIES}:
+        cues[member].append("courtesy")
     return dict(cues)

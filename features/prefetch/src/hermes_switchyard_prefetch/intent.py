@@ -6,8 +6,10 @@ import re
 from itertools import zip_longest
 from typing import NamedTuple
 
+from hermes_switchyard.text.scripts import is_unspaced
+
 from .mentions import FILE
-from .words import is_unspaced, listed
+from .words import listed
 
 
 def _any_of(name: str) -> str:

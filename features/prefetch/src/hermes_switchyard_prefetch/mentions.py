@@ -9,6 +9,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
+from hermes_switchyard.text.scripts import UNSPACED
+
 from .listing import Listing, fold
 from .sources import PassedOverError
 
@@ -18,8 +20,7 @@ MAX_MENTIONS = 64
 _MAX_NAME_CHARS = 260
 _MAX_SPELLINGS = 24
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
-_IN_NAME = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f./\\~-])"
+_IN_NAME = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f./\\~-])"
 _END = r"(?![A-Za-z0-9_/\\]|[.-][A-Za-z0-9]|\()"
 _NAME_END = re.compile(
     rf"""(?x) \.[A-Za-z][A-Za-z0-9]{{0,9}}(?:\.\d{{1,3}}|-[\d-]{{1,10}})?{_END}

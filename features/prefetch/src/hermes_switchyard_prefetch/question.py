@@ -9,14 +9,15 @@ from itertools import islice
 from attrs import frozen
 
 from hermes_switchyard.text.ranking import STOP_WORDS, terms
+from hermes_switchyard.text.scripts import MARKS, UNSPACED
 
 from .mentions import FILE
 from .words import ideas, listed, phrase_ideas, stems, translations
 
 MAX_TOPICS = 32
 _DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+)+")
-_WORD = re.compile(rf"{_DOTTED_NUMBER.pattern}|[\w\u0300-\u036f\u0900-\u0963]+")
-_NOT_ENGLISH = re.compile(r"[\u0370-\u1dff\u3040-\ud7a3¿¡]")
+_WORD = re.compile(rf"{_DOTTED_NUMBER.pattern}|[\w{MARKS}]+")
+_NOT_ENGLISH = re.compile(rf"[\u0370-\u1dff{UNSPACED}¿¡]")
 _ONLY_ENGLISH = STOP_WORDS - {"in", "a", "i", "o", "do", "as", "was", "me", "no", "d", "s", "is", "of", "we"}
 _OPENING = re.compile(rf"(?i)\b(?:read|view|load|explain) (?:through |the file )?{FILE}")
 _FRAME = re.compile(
@@ -84,7 +85,7 @@ def _topics(typed: list[str], *, foreign: bool) -> Iterator[Topic]:
         # Any word may open a sentence, and German capitalises its nouns.
         is_name = word.isascii() and not word.islower() and not (word.istitle() and (foreign or not at))
         for term in [word] if _DOTTED_NUMBER.fullmatch(word) else terms(word):
-            if term in stems("filler") and not phrases and not (at and word == "Go"):
+            if term in stems("filler") and not phrases:
                 continue
             meant = translations(term, word) if foreign else []
             related = frozenset().union(*(idea.terms for idea in [*ideas(term), *phrases, *meant]))

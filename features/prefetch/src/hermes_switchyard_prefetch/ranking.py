@@ -1,14 +1,15 @@
-"""Rank passages by their chance of holding the answer, with weights fitted by `training/fit.py`."""
+"""Rank passages by their chance of holding the answer, with weights fitted by `training/prefetch/fit.py`."""
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from hermes_switchyard import Embedder
+from hermes_switchyard.storage.weights import read_weights
+from hermes_switchyard.text.ranking import STEMMER
 
 from . import matching, meaning, regions
 from .matching import Match
@@ -16,6 +17,11 @@ from .passages import Passage, Statement, split
 from .question import Question
 from .sources import Source
 from .words import DATA
+
+WEIGHTS, VERSION = DATA / "weights.json", 2
+BY_WORDS = ("coverage", "coverage_behind", "length", "matched", "missing", "name_missing", "no_quantity")
+BY_MEANING = (*BY_WORDS, "cosine", "cosine_behind")
+INPUTS = {"terms": [STEMMER], "words": BY_WORDS, "meaning": BY_MEANING}
 
 SURE = 0.75
 """A chance at which a second opinion is not worth its time."""
@@ -41,8 +47,7 @@ class Ranking(NamedTuple):
 
 @cache
 def weights() -> Mapping[str, Any]:
-    loaded: Mapping[str, Any] = json.loads((DATA / "weights.json").read_text("utf-8"))
-    return loaded
+    return read_weights(WEIGHTS, version=VERSION, inputs=INPUTS)
 
 
 def is_usable(embedder: Embedder, *, wait: bool = False) -> bool:
@@ -64,5 +69,5 @@ def rank(question: Question, sources: Sequence[Source], embedder: Embedder | Non
 
 def _chance(found: Match) -> float:
     model = weights()["meaning" if "cosine" in found.signals else "words"]
-    logit = model["bias"] + sum(model.get(name, 0.0) * value for name, value in found.signals.items())
+    logit = model["bias"] + sum(model[name] * value for name, value in found.signals.items())
     return 1 / (1 + math.exp(-logit))

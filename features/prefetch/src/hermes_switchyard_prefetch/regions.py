@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple
 
-from hermes_switchyard.text.ranking import idf
+from hermes_switchyard.text.ranking import idf, root_of
 
 from .question import Question
 from .sources import Source
@@ -83,20 +83,16 @@ def _needles(question: Question) -> list[_Needle]:
     """The most telling first: the question's words, its pairs of words, then related words."""
     topics = question.topics
     # A stem may end in a letter that the word lacks, and has lost its accents.
-    stems = [_stem(t.term) if t.word.isascii() or t.term in t.word else t.word.lower() for t in topics]
+    stems = [root_of(t.term) if t.word.isascii() or t.term in t.word else t.word.lower() for t in topics]
     pairs = [f"{first.word} {second.word}".lower() for first, second in pairwise(topics)]
     related = [
-        [_Needle(_stem(term), at, _RELATED) for term in sorted(t.related) if len(term) > 2]
+        [_Needle(root_of(term), at, _RELATED) for term in sorted(t.related) if len(term) > 2]
         for at, t in enumerate(topics)
     ]
     return [
         *(_Needle(text, at) for at, text in enumerate(stems + pairs)),
         *(needle for row in zip_longest(*related) for needle in row if needle),
     ]
-
-
-def _stem(term: str) -> str:
-    return term.removesuffix("iz").removesuffix("i") if len(term) > 3 else term
 
 
 def _worth(needles: list[_Needle]) -> float:

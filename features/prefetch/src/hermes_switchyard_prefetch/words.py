@@ -1,4 +1,4 @@
-"""The word lists and the glossary in `data/`."""
+"""The word lists and the synonyms in `data/`."""
 
 from __future__ import annotations
 
@@ -9,14 +9,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from hermes_switchyard.text.glossary import glosses
 from hermes_switchyard.text.ranking import terms
+from hermes_switchyard.text.scripts import is_unspaced
 
 DATA = Path(__file__).with_name("data")
-_PREFIX = 5  # of a translation, standing in for a stemmer in each language
 
 
 class Idea(NamedTuple):
-    """A line of the glossary."""
+    """A line of the synonyms."""
 
     name: str
     terms: frozenset[str]
@@ -32,12 +33,8 @@ def stems(name: str) -> frozenset[str]:
     return frozenset(terms(_lists()[name]))
 
 
-def is_unspaced(word: str) -> bool:
-    return word >= "\u3000"
-
-
 def ideas(term: str) -> list[Idea]:
-    return _glossary()[0].get(term, [])
+    return _synonyms().get(term, [])
 
 
 def phrase_ideas(words: Sequence[str]) -> list[Idea]:
@@ -45,9 +42,15 @@ def phrase_ideas(words: Sequence[str]) -> list[Idea]:
 
 
 def translations(term: str, word: str) -> list[Idea]:
-    """A pair of unspaced characters has a meaning only where `word` goes on to spell the whole entry."""
-    entries = _glossary()[1].get(term[:_PREFIX], ())
-    return [idea for entry, idea in entries if not is_unspaced(entry) or entry in word]
+    """Of an unspaced `word`, each meaning goes to the pair of characters that it starts at."""
+    found = [gloss for gloss in glosses(word) if not is_unspaced(gloss.form) or terms(gloss.form)[0] == term]
+    return [_idea_named(gloss.english) for gloss in found if is_unspaced(gloss.form) == is_unspaced(term)]
+
+
+def _idea_named(english: str) -> Idea:
+    name, meant = english.split()[0], terms(english)
+    named = (idea for term in meant for idea in ideas(term) if idea.name == name)
+    return next(named, Idea(name, frozenset(meant)))
 
 
 @cache
@@ -56,16 +59,12 @@ def _lists() -> dict[str, str]:
 
 
 @cache
-def _glossary() -> tuple[Mapping[str, list[Idea]], Mapping[str, list[tuple[str, Idea]]]]:
-    english, translated = defaultdict(list), defaultdict(list)
-    for line in (DATA / "glossary.txt").read_text("utf-8").splitlines():
-        if line.startswith("#"):
-            continue
-        synonyms, _, others = line.partition("|")
-        idea = Idea(line.split()[0], frozenset(term for word in synonyms.split() for term in terms(word)[-1:]))
-        for term in idea.terms:
-            english[term].append(idea)
-        for entry in others.split():
-            for term in terms(entry)[:1]:
-                translated[term[:_PREFIX]].append((entry, idea))
-    return dict(english), dict(translated)
+def _synonyms() -> Mapping[str, list[Idea]]:
+    by_term = defaultdict(list)
+    for line in (DATA / "synonyms.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            words = line.split()
+            idea = Idea(words[0], frozenset(term for word in words for term in terms(word)[-1:]))
+            for term in idea.terms:
+                by_term[term].append(idea)
+    return dict(by_term)

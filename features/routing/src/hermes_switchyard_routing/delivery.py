@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 from typing import NamedTuple
 
-from hermes_switchyard.text.ranking import idf, terms
+from hermes_switchyard.text.ranking import idf, root_of, terms
 
 from .skill import Section, Skill, sections
 
@@ -83,7 +83,7 @@ def _abridge(body: str, request: str, budget: int) -> tuple[str, list[str]]:
 
 def _relevance(pieces: Sequence[Section], request: str) -> list[float]:
     """By searching for the request's stems: indexing a long skill would take longer than the rest of the turn."""
-    stems = {re.sub("(?<=...)iz?$", "", term) for term in terms(request)}
+    stems = set(map(root_of, terms(request)))
     accented = {word for word in re.findall(r"\w+", request.lower()) if not word.isascii()}
     texts = [f"{piece.heading} {piece.heading} {piece.text}".lower() for piece in pieces]
     scores = [0.0] * len(pieces)

@@ -38,7 +38,7 @@ feature = Feature(
 def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry:
     if not kit.settings.routes:
         return Decision("skipped", "routing_mode_off")
-    from .routing import decide
+    from .turn import decide
 
     return decide(kit, turn)
 
@@ -51,7 +51,7 @@ def tools() -> Iterable[Tool]:
 @hookimpl
 def warm_up(kit: Kit[Settings]) -> None:
     if kit.settings.routes:
-        from .starting import get_ready
+        from .warm_up import get_ready
 
         get_ready(kit)
 
@@ -59,7 +59,7 @@ def warm_up(kit: Kit[Settings]) -> None:
 @hookimpl
 def prepare(kit: Kit[Settings], progress: Callable[[str], None]) -> None:
     if kit.settings.routes:
-        from .starting import get_ready
+        from .warm_up import get_ready
 
         get_ready(kit, progress)
 
@@ -78,14 +78,14 @@ def add_try_options(parser: ArgumentParser) -> None:
 
 @hookimpl
 def try_out(kit: Kit[Settings], options: Namespace) -> Decision[None] | None:
-    from .starting import begin_trial
+    from .trial import begin_trial
 
     return begin_trial(kit, options.skills) if options.message else None
 
 
 @hookimpl
 def status(kit: Kit[Settings]) -> Iterator[Check]:
-    from .starting import describe
+    from .trial import describe
 
     yield Check("skills", True, describe(kit))
 

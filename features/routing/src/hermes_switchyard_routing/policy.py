@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from . import wording
+from . import follow_ups, mentions
 from .ranking.request import Request, read
 from .ranking.router import POINTERS, Match, Ranking
 from .skill import Skill
@@ -35,23 +35,23 @@ class Verdict(NamedTuple):
 
 
 def needs_no_catalog(request: Request, previous: str) -> bool:
-    return wording.is_small_talk(request) and not (previous and wording.follows_on(request))
+    return follow_ups.is_small_talk(request) and not (previous and follow_ups.follows_on(request))
 
 
 def judge(request: Request, previous: str, names: Mapping[str, Skill | None], rank: Rank) -> Verdict:
     """`names` has every installed skill by its lower-case name: `None` for one that is not on offer."""
     if needs_no_catalog(request, previous):
         return Verdict("nothing", "trivial_turn")
-    wanted, refused = wording.named_skills(request, names)
+    wanted, refused = mentions.named_skills(request, names)
     if wanted:
         skill = names[wanted[0]]
         if skill is None:
             return Verdict("nothing", "named_skill_unavailable")
         return Verdict("load", "explicit_override", Ranking([Match(skill, 1.0)], "name"))
     verdict = Verdict("nothing", "trivial_turn")
-    if not wording.is_small_talk(request):
+    if not follow_ups.is_small_talk(request):
         verdict = _weigh(request, rank(request, refused))
-    if verdict.action != "load" and previous and wording.follows_on(request):
+    if verdict.action != "load" and previous and follow_ups.follows_on(request):
         earlier = judge(read(previous), "", names, lambda asked, more: rank(asked, [*refused, *more]))
         if earlier.action == "load" and _agrees(verdict, earlier, refused):
             return earlier._replace(reason="follow_up")

@@ -11,11 +11,11 @@ from attrs import evolve
 from hermes_switchyard import Decision, Embedder, Excerpt, JevError, Kit, Question, Reply, ToolCall, ToolError
 
 from . import policy
+from .offer import Offer, Offers
 from .questions import REQUEST_CHARS, Ballot, Thresholds
 from .ranking.request import read
 from .ranking.router import Match, Ranking
 from .settings import Settings
-from .shelf import Shelf, Shelves
 from .skill import Skill
 
 Result = Decision[Mapping[str, Any]]
@@ -28,11 +28,11 @@ _STEP_BREAK = re.compile(r"[;\n。；]|[.!?,]\s|\b(?:and then|then|and also|and)
 
 
 def select(kit: Kit[Settings], call: ToolCall) -> Result:
-    shelf, described = _shelf(kit, call)
-    verdict = policy.judge(read(call.args["task"]), "", shelf.names, shelf.rank)
+    offer, described = _offer(kit, call)
+    verdict = policy.judge(read(call.args["task"]), "", offer.names, offer.rank)
     ranking, given = verdict.ranking, {name: call.args.get(f"{name}_threshold") for name in Thresholds._fields}
     thresholds = Thresholds()._replace(**{name: value for name, value in given.items() if value is not None})
-    common = {"candidate_count": int(shelf.allowed.sum()), "thresholds": thresholds._asdict()}
+    common = {"candidate_count": int(offer.allowed.sum()), "thresholds": thresholds._asdict()}
     sure = bool(ranking.matches) and ranking.confidence >= max(thresholds)
     if ranking.matches and (not sure or kit.settings.automatic_skill_jev_mode == "always"):
         ballot = _ballot(kit, ranking, kit.settings.automatic_skill_recheck_top_k, described)
@@ -55,10 +55,10 @@ def select(kit: Kit[Settings], call: ToolCall) -> Result:
 
 
 def select_many(kit: Kit[Settings], call: ToolCall) -> Result:
-    shelf, described = _shelf(kit, call)
-    ranking = _rank_steps(shelf, call.args["task"])
+    offer, described = _offer(kit, call)
+    ranking = _rank_steps(offer, call.args["task"])
     scores = {match.skill.name: match.probability for match in ranking.matches}
-    result: dict[str, Any] = {"candidate_count": int(shelf.allowed.sum())}
+    result: dict[str, Any] = {"candidate_count": int(offer.allowed.sum())}
     threshold, reply = call.args.get("selection_threshold", 0.8), None
     ballot = _ballot(kit, ranking, _JUDGED_ONE_BY_ONE, described)
     try:
@@ -75,30 +75,30 @@ def select_many(kit: Kit[Settings], call: ToolCall) -> Result:
     return Decision(status, reason, result, {"selected": len(selected)}, reply=reply)
 
 
-def _shelf(kit: Kit[Settings], call: ToolCall) -> tuple[Shelf, bool]:
+def _offer(kit: Kit[Settings], call: ToolCall) -> tuple[Offer, bool]:
     """The candidates, and whether the caller described them."""
     given = [{"name": item} if isinstance(item, str) else item for item in call.args.get("candidates") or ()]
     if len({item["name"] for item in given}) < len(given):
         raise ToolError("invalid_request", "candidates must have different names")
     if not any(item.get("description") for item in given):
-        if (shelf := kit.shared(Shelves).shelf(call.turn)) is None:
+        if (offer := kit.shared(Offers).of(call.turn)) is None:
             raise ToolError("execution_failed", "index_not_ready")
-        names = {item["name"].lower(): shelf.names.get(item["name"].lower()) for item in given}
+        names = {item["name"].lower(): offer.names.get(item["name"].lower()) for item in given}
         if not given:
-            return shelf, False
+            return offer, False
         if all(names.values()):
-            listed = [skill.name.lower() in names for skill in shelf.router.skills]
-            return evolve(shelf, allowed=shelf.allowed & listed, names=names), False
+            listed = [skill.name.lower() in names for skill in offer.router.skills]
+            return evolve(offer, allowed=offer.allowed & listed, names=names), False
     skills = [Skill(item["name"], item.get("description", "")) for item in given]
-    return Shelf.of(skills, kit.service(Embedder) if len(skills) <= _EMBEDDED_ON_THE_SPOT else None), True
+    return Offer.of(skills, kit.service(Embedder) if len(skills) <= _EMBEDDED_ON_THE_SPOT else None), True
 
 
-def _rank_steps(shelf: Shelf, task: str) -> Ranking:
+def _rank_steps(offer: Offer, task: str) -> Ranking:
     """Each skill by the step of the task that it suits best."""
     whole = read(task)
     steps = [step for step in map(read, _STEP_BREAK.split(whole.ask)) if step.terms][:_STEPS]
     verdicts = [
-        policy.judge(step, "", shelf.names, shelf.rank) for step in [whole, *steps[: _STEPS * (len(steps) > 1)]]
+        policy.judge(step, "", offer.names, offer.rank) for step in [whole, *steps[: _STEPS * (len(steps) > 1)]]
     ]
     best: dict[str, Match] = {}
     for match in sorted((m for v in verdicts for m in v.ranking.matches), key=lambda match: -match.probability):

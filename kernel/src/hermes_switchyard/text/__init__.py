@@ -1,1 +1,1 @@
-"""Words: their terms and ranking in any script, and the text of a message."""
+"""Words: scripts, terms, ranking, courtesies, a glossary, and the text of a message."""

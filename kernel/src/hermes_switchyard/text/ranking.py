@@ -10,6 +10,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
+from Stemmer import Stemmer
+
+from .scripts import MARKS, UNSPACED, fold
+
+STEMMER = "snowball-english-3"
+"""Whatever stores terms, or was fitted to them, names this."""
+
 STOP_WORDS = frozenset(
     """
     a about after again all also am an and any are aren as at be because been before being both but by can
@@ -21,27 +28,12 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not spaced, or carry their particles.
-_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
-# Hebrew, Arabic and Indic vowel signs, which `\w` leaves out.
-_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
-_RUN = rf"[\w{_MARKS}{_UNSPACED}]{{1,200}}"
-_PART = rf"([{_UNSPACED}]+)|[^_{_UNSPACED}]+"
+_RUN = rf"[\w{MARKS}{UNSPACED}]{{1,200}}"
+_PART = rf"([{UNSPACED}]+)|[^_{UNSPACED}]+"
 _CAMEL_HUMP = r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
-_ENDINGS = (
-    "ization",
-    "isation",
-    "ation",
-    "ating",
-    "ated",
-    "ate",
-    "izing",
-    "ising",
-    "ized",
-    "ised",
-    "ize",
-    "ise",
-)
+_BRITISH_ENDING = re.compile(r"(?<=\w{5})is(?=(?:e[ds]?|ing|ations?)$)")
+_ADDED_BY_STEMMING = re.compile("(?<=...)(?:iz?|e)$")
+_ACRONYMS = re.compile(r"[^aeiouy]{2,}[^aeiouys]s")
 
 
 def terms(text: str) -> list[str]:
@@ -77,36 +69,26 @@ def _terms_of_run(run: str) -> tuple[str, ...]:
             found += [unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1))]
         else:
             humps = re.split(_CAMEL_HUMP, part[0])
-            words = map(_fold, [part[0], *humps] if len(humps) > 1 else humps)
+            words = map(fold, [part[0], *humps] if len(humps) > 1 else humps)
             found += [_stem(word) for word in words if word and word not in STOP_WORDS]
     if "_" in (name := run.strip("_")):
-        found.append(_stem(_fold(name.replace("_", ""))))
+        found.append(_stem(fold(name.replace("_", ""))))
     return tuple(found)
 
 
-def _fold(word: str) -> str:
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
-    return unicodedata.normalize("NFC", unaccented)
-
-
 def _stem(word: str) -> str:
-    """Conflate English inflections. The result need not be a word."""
+    """Snowball's English stem. It knows neither "summarise" nor "PDFs", so those are respelled for it."""
     if len(word) < 4 or not (word.isascii() and word.isalpha()):
         return word
-    if word.endswith("s") and not word.endswith(("ss", "us", "sis")):
-        word = word[:-1]
-    for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 5:
-            return word.removesuffix(ending) + ("at" if ending[0] == "a" else "iz")
-    for ending in ("ing", "ed"):
-        root = word.removesuffix(ending)
-        if root != word and len(root) >= 3 and not word.endswith("eed") and re.search("[aeiouy]", root):
-            doubled = len(root) > 3 and root[-1] == root[-2] and root[-1] not in "flsz"
-            word = root[:-1] if doubled else root
-            break
-    if len(word) > 3 and word[-1] in "ey":
-        return word[:-1] + ("i" if word[-1] == "y" else "")
-    return word
+    if _ACRONYMS.fullmatch(word):
+        return word[:-1]
+    stemmer = Stemmer("english", 0)  # one for each call, since a stemmer cannot be shared between threads
+    return str(stemmer.stemWord(_BRITISH_ENDING.sub("iz", word)))
+
+
+def root_of(term: str) -> str:
+    """The letters that a term's words all start with, for searching raw text: "polici" gives "polic"."""
+    return _ADDED_BY_STEMMING.sub("", term)
 
 
 def idf(having: int, total: int) -> float:

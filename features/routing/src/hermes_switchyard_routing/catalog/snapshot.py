@@ -18,13 +18,15 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from attrs import asdict, astuple, evolve, fields, frozen
 
+from hermes_switchyard.text.ranking import STEMMER
+
 from ..ranking.index import Index
 from ..ranking.lexicon import DATA
 from ..ranking.vectors import Texts, texts_of
 from ..skill import Skill
 from .files import Listing, list_skills, read_skill
 
-_VERSION = 2
+_VERSION = 3
 
 
 class Source(NamedTuple):
@@ -97,5 +99,5 @@ def load(path: Path) -> Snapshot | None:
 
 
 @cache
-def _format() -> list[int]:
-    return [_VERSION, zlib.crc32((DATA / "examples.jsonl").read_bytes())]
+def _format() -> list[int | str]:
+    return [_VERSION, STEMMER, zlib.crc32((DATA / "examples.jsonl").read_bytes())]

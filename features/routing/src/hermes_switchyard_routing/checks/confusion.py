@@ -12,9 +12,9 @@ from attrs import evolve
 from hermes_switchyard import Embedder
 from hermes_switchyard.text.ranking import terms
 
+from ..offer import Offer
 from ..ranking import lexicon
 from ..ranking.request import read
-from ..shelf import Shelf
 from ..skill import Skill
 
 MAX_PAIRS = 500
@@ -63,7 +63,7 @@ def suspects(skills: Sequence[Skill], embedder: Embedder | None) -> list[Pair]:
 def confused(skills: Sequence[Skill], pairs: Sequence[Pair], embedder: Embedder | None) -> Iterator[Pair]:
     """Ask the router for what both descriptions promise. It is confused if neither skill clearly wins."""
     involved = sorted({position for pair in pairs for position in pair[:2]})
-    shelf = Shelf.of([evolve(skills[at], body=skills[at].body[:_BODY_CHARS]) for at in involved], embedder)
+    offer = Offer.of([evolve(skills[at], body=skills[at].body[:_BODY_CHARS]) for at in involved], embedder)
     for pair in pairs:
         first, second = read(skills[pair.first].description), read(skills[pair.second].description)
         common = evolve(
@@ -74,5 +74,5 @@ def confused(skills: Sequence[Skill], pairs: Sequence[Pair], embedder: Embedder 
             to_embed=f"{first.to_embed} {second.to_embed}",
         )
         both = np.isin(involved, pair[:2])
-        if shelf.router.rank(common, embedder, both).rivalry >= _RIVAL:
+        if offer.router.rank(common, embedder, both).rivalry >= _RIVAL:
             yield pair

@@ -13,10 +13,10 @@ from hermes_switchyard.console.datasets import read_rows, track
 
 from .. import policy
 from ..catalog import given
+from ..offer import Offer
 from ..ranking import weights
 from ..ranking.request import read
 from ..settings import Settings
-from ..shelf import Shelf
 
 _LABELS = {
     "right_loaded": "right skill loaded",
@@ -61,8 +61,8 @@ def run(kit: Kit[Settings], options: Namespace) -> int:
     if embedder:
         embedder.ready(wait=True)
     embedder = weights.usable(embedder)
-    shelf = Shelf.of(skills, embedder, track)
-    outcomes = [outcome(shelf, row) for row in track(rows)]
+    offer = Offer.of(skills, embedder, track)
+    outcomes = [outcome(offer, row) for row in track(rows)]
     report = {"rows": len(rows), "skills": len(skills), "embedder": embedder and embedder.name, **figures(outcomes)}
     misses = [{"row": n, **o._asdict()} for n, o in enumerate(outcomes, 1) if options.misses and o.is_miss]
     if options.json:
@@ -72,8 +72,8 @@ def run(kit: Kit[Settings], options: Namespace) -> int:
     return 0
 
 
-def outcome(shelf: Shelf, row: Row) -> Outcome:
-    verdict = policy.judge(read(row.text), row.previous, shelf.names, shelf.rank)
+def outcome(offer: Offer, row: Row) -> Outcome:
+    verdict = policy.judge(read(row.text), row.previous, offer.names, offer.rank)
     first = verdict.ranking.matches[0].skill.name if verdict.ranking.matches else None
     if verdict.action == "load":
         return Outcome(row.skills, first, first, (), False)

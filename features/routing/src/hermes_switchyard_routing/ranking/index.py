@@ -21,6 +21,7 @@ Floats = NDArray[np.floating]
 Positions = NDArray[np.integer]
 
 MAX_SKILLS = 50_000
+FIELD_NAMES = ("name", "description", "tags", "when", "body", "cues", "examples")
 FIELDS = NAME, DESCRIPTION, TAGS, WHEN, BODY, CUES, EXAMPLES = range(7)
 _FIELD_WEIGHTS = np.array([3, 2, 2, 0.7, 0.4, 2, 1], np.float32)
 _LENGTH_PENALTIES = np.array([0.3, 0.5, 0.3, 0.5, 0.75, 0.3, 0.5], np.float32)

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hermes_switchyard.text.ranking import terms
+from hermes_switchyard.storage.weights import read_weights
+from hermes_switchyard.text.glossary import glosses
+from hermes_switchyard.text.ranking import STEMMER, terms
 
 from ..skill import Skill
 
 DATA = Path(__file__).parent.parent / "data"
 
-_UNSPACED = re.compile("[\u3041-\u9fff\uac00-\ud7a3]")
-_LONGEST_UNSPACED_ENTRY = 10
+WORDS, WORDS_VERSION, WORDS_INPUTS = DATA / "words.json", 2, {"terms": [STEMMER]}
 
 
 class Word(NamedTuple):
@@ -36,10 +36,10 @@ def word(term: str) -> Word:
     return Word(rarity / 100, share / 100)
 
 
-def glosses(words: Sequence[str]) -> list[str]:
-    """English for those of the lower-case `words` that are foreign, abbreviated or a file's extension."""
-    glossary = _glossary()
-    return list(dict.fromkeys(glossary[key] for text in words for key in _glossary_keys(text) if key in glossary))
+def english_for(words: Sequence[str]) -> list[str]:
+    """English for those of `words` that are foreign, abbreviated or a file's extension."""
+    found = (gloss.english for text in words for gloss in glosses(text, inflected=not _is_english(text)))
+    return list(dict.fromkeys(found))
 
 
 def examples(skill: Skill) -> Examples:
@@ -56,25 +56,10 @@ def all_examples() -> Mapping[str, Examples]:
     return {row["skill"]: Examples(row["cues"], row["requests"]) for row in rows}
 
 
-def _glossary_keys(text: str) -> Iterator[str]:
-    yield text
-    if _UNSPACED.search(text):
-        yield from re.findall("[a-z0-9]+", text)
-        for start in range(len(text)):
-            yield from (
-                text[start : start + size] for size in range(1, _LONGEST_UNSPACED_ENTRY + 1) if text[start] > "z"
-            )
-    elif not text.isascii() or all(word(term).rarity == 1 for term in terms(text)):
-        yield from (f"{text[:size]}*" for size in range(3, len(text) + 1))
-
-
-@cache
-def _glossary() -> Mapping[str, str]:
-    lines = (DATA / "glossary.txt").read_text(encoding="utf-8").splitlines()
-    entries = (line.split(": ") for line in lines if not line.startswith("#"))
-    return {form: english for english, forms in entries for form in forms.split()}
+def _is_english(text: str) -> bool:
+    return text.isascii() and any(word(term).rarity < 1 for term in terms(text))
 
 
 @cache
 def _words() -> Mapping[str, Mapping[str, list[Any]]]:
-    return dict(json.loads((DATA / "words.json").read_text(encoding="utf-8")))
+    return read_weights(WORDS, version=WORDS_VERSION, inputs=WORDS_INPUTS)

@@ -9,16 +9,12 @@ from itertools import pairwise
 
 from attrs import frozen
 
+from hermes_switchyard.text.courtesy import COURTESIES
 from hermes_switchyard.text.ranking import STOP_WORDS, terms
 
 from . import lexicon
 
-PLEASANTRIES = frozenset(
-    """
-    hi hello hey hiya yo good morning afternoon evening night bye goodbye thanks thank thx ty cheers much lot great
-    nice cool perfect awesome lol haha wow nope
-    """.split()  # noqa: SIM905
-)
+PLEASANTRIES = COURTESIES | frozenset("good much lot great nice cool perfect awesome lol haha wow nope".split())  # noqa: SIM905
 
 _EDGE_CHARS = 3_000
 _ASK_CHARS = 700
@@ -78,8 +74,8 @@ def read(message: str) -> Request:
     words = _WORD.findall(ask.lower())
     ordered = terms(ask)
     asked = _distinct(ordered, _ASK_TERMS)
-    english = " ".join(lexicon.glosses(words))
     foreign = _is_foreign(words)
+    english = " ".join(lexicon.english_for(words))
     return Request(
         ask=ask,
         words=words,

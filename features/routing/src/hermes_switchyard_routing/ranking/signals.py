@@ -12,12 +12,21 @@ from numpy.typing import NDArray
 from hermes_switchyard import MAX_OPTIONS
 
 from . import lexicon
-from .index import BODY, CUES, DESCRIPTION, EXAMPLES, FIELDS, NAME, TAGS, Floats, Index, Positions
+from .index import BODY, CUES, DESCRIPTION, EXAMPLES, FIELD_NAMES, NAME, TAGS, Floats, Index, Positions
 from .request import Request
 from .vectors import Vectors, likeness
 
 CANDIDATES = 12
+REQUEST_SIGNALS = ("words", "term_weight", "share_known", "has_paste", "conceptual", "foreign", "catalog_size")
 
+_BY_WORDS = (
+    "blend", *(f"in_{name}" for name in FIELD_NAMES), "share_matched", "share_in_head", "share_anywhere",
+    "rare_matched", "best_term", "rarest_in_head", "rarest_in_name", "rarest_missing", "destination_missing",
+    "destination_in_head", "terms_in_head", "terms_anywhere", "name_share", "rare_name_share", "pairs_in_head",
+    "pairs_anywhere", "body_length", "description_length", "has_examples", "asked", "asked_of_best", "pasted",
+    "pasted_of_best",
+)  # fmt: skip
+_BY_MEANING = ("like_whole", "behind_on_whole", "like_summary", "behind_on_summary", "like_everything")
 _SATURATION = 1.5
 _PRIOR_SKILLS = 30  # a small catalog says little about which words are common, so typical skills stand in
 _RAREST_SHARE = 1 / 250
@@ -65,17 +74,21 @@ def gather(
     shortlist = np.argsort(-blend, kind="stable")[: min(MAX_OPTIONS, allowed.sum())]
     positions = shortlist[:CANDIDATES]
 
-    columns = [blend[positions], *_lexical_columns(request, asked, index, positions)]
-    for scores in (asked.scores, pasted.scores):
-        columns += [scores[positions], scores[positions] / (scores[allowed].max() + 0.2)]
+    columns = {"blend": blend[positions], **_by_words(request, asked, index, positions)}
+    for name, scores in (("asked", asked.scores), ("pasted", pasted.scores)):
+        columns[name] = scores[positions]
+        columns[f"{name}_of_best"] = scores[positions] / (scores[allowed].max() + 0.2)
     if meaning:
-        vectors, vector = meaning
-        for nearness in (similarities[positions], likeness(vectors.summaries[positions], vector)):
-            columns += [nearness, nearness - nearness.max()]
-        columns.append(vectors.typical[positions] - vectors.typical.mean())
+        columns |= _by_meaning(*meaning, similarities, positions)
+    skills = np.array([columns[name] for name in skill_signals(bool(meaning))], np.float32).T
     about = _about(request, asked, int(allowed.sum()))
     bare = not index.lengths[positions, BODY].any()
-    return Signals(positions, np.array(columns, np.float32).T, about, bare, shortlist[CANDIDATES:])
+    in_order = np.array([about[name] for name in REQUEST_SIGNALS], np.float32)
+    return Signals(positions, skills, in_order, bare, shortlist[CANDIDATES:])
+
+
+def skill_signals(by_meaning: bool) -> tuple[str, ...]:
+    return _BY_WORDS + _BY_MEANING if by_meaning else _BY_WORDS
 
 
 def _weigh(texts: Sequence[str], boosts: Sequence[float], index: Index) -> _Terms:
@@ -111,55 +124,70 @@ def _corrected(texts: Sequence[str], index: Index) -> list[str]:
     return [corrections.get(text, text) for text in texts]
 
 
-def _lexical_columns(request: Request, asked: _Terms, index: Index, positions: Positions) -> list[Floats]:
+def _by_words(request: Request, asked: _Terms, index: Index, positions: Positions) -> dict[str, Floats]:
+    # Each of these is by term, then candidate, then field.
     counts = index.lookup(asked.texts, positions)
     scaled = counts * index.scales[positions]
-    weights, rarities = asked.weights[:, None], asked.rarities[:, None]
     strength = _saturated(scaled.sum(2))
-    in_head, anywhere = counts[..., _HEAD].any(2), counts.any(2)
+    anywhere = counts.any(2)
+    in_head = counts[..., _HEAD].any(2)
     in_name = counts[..., NAME] > 0
-    lengths = index.lengths[positions]
-    name_share = np.minimum(in_name.sum(0) / ((lengths[:, NAME] + 1) / 2), 1)  # the length counts pairs too
-    is_destination = np.array([text in request.destinations for text in asked.texts]).reshape(-1, 1)
     paired = index.lookup(request.pairs, positions)
+
+    weights, rarities = asked.weights[:, None], asked.rarities[:, None]
+    rare_weights = weights * rarities
     total = asked.weights.sum() + 0.5
-    return [
-        *(np.sqrt((weights * _saturated(scaled[..., field])).sum(0)) for field in FIELDS),
-        (weights * strength).sum(0) / total,
-        (weights * in_head).sum(0) / total,
-        (weights * anywhere).sum(0) / total,
-        (weights * rarities * strength).sum(0),
-        _most(weights * strength),
-        _most(weights * rarities * in_head),
-        _most(weights * rarities * in_name),
-        _most(weights * rarities * ~anywhere),
-        _most(weights * rarities * ~anywhere * is_destination),
-        _most(weights * in_head * is_destination),
-        np.log1p(in_head.sum(0)),
-        np.log1p(anywhere.sum(0)),
-        name_share,
-        name_share * _most(rarities * in_name),
-        np.log1p(paired[..., _HEAD].any(2).sum(0)),
-        np.log1p(paired.any(2).sum(0)),
-        np.log1p(lengths[:, BODY]) / 7,
-        np.log1p(lengths[:, DESCRIPTION]) / 4,
-        np.minimum(lengths[:, EXAMPLES], 1),
-    ]
+    is_destination = np.array([text in request.destinations for text in asked.texts]).reshape(-1, 1)
+    lengths = index.lengths[positions]
+    name_words = (lengths[:, NAME] + 1) / 2  # the length counts pairs too
+    name_share = np.minimum(in_name.sum(0) / name_words, 1)
+    by_field = np.sqrt((weights[..., None] * _saturated(scaled)).sum(0))
+    return {
+        **{f"in_{name}": by_field[:, field] for field, name in enumerate(FIELD_NAMES)},
+        "share_matched": (weights * strength).sum(0) / total,
+        "share_in_head": (weights * in_head).sum(0) / total,
+        "share_anywhere": (weights * anywhere).sum(0) / total,
+        "rare_matched": (rare_weights * strength).sum(0),
+        "best_term": _most(weights * strength),
+        "rarest_in_head": _most(rare_weights * in_head),
+        "rarest_in_name": _most(rare_weights * in_name),
+        "rarest_missing": _most(rare_weights * ~anywhere),
+        "destination_missing": _most(rare_weights * ~anywhere * is_destination),
+        "destination_in_head": _most(weights * in_head * is_destination),
+        "terms_in_head": np.log1p(in_head.sum(0)),
+        "terms_anywhere": np.log1p(anywhere.sum(0)),
+        "name_share": name_share,
+        "rare_name_share": name_share * _most(rarities * in_name),
+        "pairs_in_head": np.log1p(paired[..., _HEAD].any(2).sum(0)),
+        "pairs_anywhere": np.log1p(paired.any(2).sum(0)),
+        "body_length": np.log1p(lengths[:, BODY]) / 7,
+        "description_length": np.log1p(lengths[:, DESCRIPTION]) / 4,
+        "has_examples": np.minimum(lengths[:, EXAMPLES], 1),
+    }
 
 
-def _about(request: Request, asked: _Terms, skills: int) -> Floats:
-    return np.array(
-        [
-            np.log1p(len(request.words)),
-            np.log1p(asked.weights.sum()),
-            (asked.weights * asked.known).sum() / (asked.weights.sum() + 0.5),
-            bool(request.pasted),
-            request.conceptual,
-            request.foreign,
-            np.log(min(skills, 250)),
-        ],
-        np.float32,
-    )
+def _by_meaning(vectors: Vectors, vector: Floats, similarities: Floats, positions: Positions) -> dict[str, Floats]:
+    whole, summary = similarities[positions], likeness(vectors.summaries[positions], vector)
+    return {
+        "like_whole": whole,
+        "behind_on_whole": whole - whole.max(),
+        "like_summary": summary,
+        "behind_on_summary": summary - summary.max(),
+        "like_everything": vectors.typical[positions] - vectors.typical.mean(),
+    }
+
+
+def _about(request: Request, asked: _Terms, skills: int) -> dict[str, float]:
+    total = asked.weights.sum()
+    return {
+        "words": np.log1p(len(request.words)),
+        "term_weight": np.log1p(total),
+        "share_known": (asked.weights * asked.known).sum() / (total + 0.5),
+        "has_paste": bool(request.pasted),
+        "conceptual": request.conceptual,
+        "foreign": request.foreign,
+        "catalog_size": np.log(min(skills, 250)),
+    }
 
 
 def _saturated(frequencies: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
@@ -11,13 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hermes_switchyard import Embedder
-from hermes_switchyard.text.ranking import STOP_WORDS
+from hermes_switchyard.storage.weights import read_weights
+from hermes_switchyard.text.ranking import STEMMER, STOP_WORDS
 
 from .index import Floats
 from .lexicon import DATA
 from .request import Request
-from .signals import Signals
+from .signals import REQUEST_SIGNALS, Signals, skill_signals
 
+WEIGHTS, VERSION = DATA / "weights.json", 2
+INPUTS = {"terms": [STEMMER], "skill signals": skill_signals(by_meaning=True), "request signals": REQUEST_SIGNALS}
 LEXICAL = "lexical"
 RIGHT, WRONG, NO_SKILL = range(3)
 
@@ -25,11 +27,10 @@ _BLEND_SHARPNESS = 12
 
 
 class Network(NamedTuple):
-    """A linear model plus one small hidden layer."""
+    """One small hidden layer, as scikit-learn's `MLPClassifier` fits it. It gives log-odds."""
 
     mean: Floats
     scale: Floats
-    direct: Floats
     inner: Floats
     inner_bias: Floats
     outer: Floats
@@ -37,7 +38,7 @@ class Network(NamedTuple):
 
     def __call__(self, rows: Floats) -> Floats:
         rows = (rows - self.mean) / self.scale
-        return rows @ self.direct + np.tanh(rows @ self.inner + self.inner_bias) @ self.outer + self.bias
+        return np.tanh(rows @ self.inner + self.inner_bias) @ self.outer + self.bias
 
 
 class Intent(NamedTuple):
@@ -94,7 +95,7 @@ def usable(embedder: Embedder | None) -> Embedder | None:
 @cache
 def fitted() -> Mapping[str, Weights]:
     """By the name of the embedder that they were fitted to, or `LEXICAL`."""
-    stored = json.loads((DATA / "weights.json").read_text(encoding="utf-8"))
+    stored = read_weights(WEIGHTS, version=VERSION, inputs=INPUTS)
     return {
         name: Weights(
             Intent(stored["phrasing"], np.array(tier["meaning"])), _network(tier["order"]), _network(tier["gate"])

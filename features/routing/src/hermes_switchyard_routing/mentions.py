@@ -1,4 +1,4 @@
-"""What a message says outright: small talk, a skill by name, or that it follows on from the one before."""
+"""Skills that a message names: to use, or to do without."""
 
 from __future__ import annotations
 
@@ -6,17 +6,10 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-from hermes_switchyard.text.ranking import STOP_WORDS, terms
+from hermes_switchyard.text.ranking import terms
 
 from .ranking import lexicon
-from .ranking.request import PLEASANTRIES, Request
-
-_ASSENT = frozenset("yes yeah yep ok okay sure go ahead proceed continue sounds let lets right fine".split())  # noqa: SIM905
-_POINTS_BACK = re.compile(
-    r"\b(?:same|again|another|do (?:it|that|this|those|these)|(?:this|that|other|next|second) one)\b"
-    r"|^(?:and|(?:what|how) about)\b|\b(?:too|as well)\W*$"
-)
-_FOLLOW_UP_WORDS = 12
+from .ranking.request import Request
 
 _NAME = r"[`\"'*]{0,2}/?(?P<name>\w(?:[\w.-]{0,126}\w)?)[`\"'*]{0,2}"
 _AS_SKILL = [
@@ -34,23 +27,6 @@ _REFUSAL = re.compile(
 class Named(NamedTuple):
     wanted: list[str]
     refused: list[str]
-
-
-def is_small_talk(request: Request) -> bool:
-    return not request.pasted and all(
-        word in PLEASANTRIES or word in _ASSENT or word in STOP_WORDS for word in request.words
-    )
-
-
-def follows_on(request: Request) -> bool:
-    """A go-ahead, or "the same for March": the task is in the message before."""
-    assents = is_small_talk(request) and not _ASSENT.isdisjoint(request.words)
-    thanks = not {"thanks", "thank", "thx"}.isdisjoint(request.words) and is_small_talk(request)
-    return (
-        not thanks
-        and len(request.words) <= _FOLLOW_UP_WORDS
-        and bool(assents or _POINTS_BACK.search(request.ask.lower()))
-    )
 
 
 def named_skills(request: Request, names: Container[str]) -> Named:

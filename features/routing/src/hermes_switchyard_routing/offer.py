@@ -26,7 +26,7 @@ Track = Callable[[Sequence[Skill], str], Iterable[Skill]]
 
 
 @frozen(eq=False)
-class Shelf:
+class Offer:
     router: Router
     embedder: Embedder | None
     allowed: NDArray[np.bool_]
@@ -34,7 +34,7 @@ class Shelf:
     """Every skill by its lower-case name: `None` for one that is not on offer."""
 
     @classmethod
-    def of(cls, skills: Sequence[Skill], embedder: Embedder | None, track: Track = lambda skills, _: skills) -> Shelf:
+    def of(cls, skills: Sequence[Skill], embedder: Embedder | None, track: Track = lambda skills, _: skills) -> Offer:
         """All of `skills`, indexed on the spot."""
         vectors = None
         if skills and (embedder := weights.usable(embedder)):
@@ -54,14 +54,14 @@ class Shelf:
         return self.router.rank(request, self.embedder, allowed)
 
 
-class Shelves:
-    """A profile's shelves. Gating thousands of skills is too slow to redo on every turn."""
+class Offers:
+    """A profile's offers. Gating thousands of skills is too slow to redo on every turn."""
 
     def __init__(self, kit: Kit[Settings]) -> None:
         self._kit = kit
-        self._gated: tuple[object, dict[Surroundings, Shelf]] = None, {}
+        self._gated: tuple[object, dict[Surroundings, Offer]] = None, {}
 
-    def shelf(self, turn: Turn | None) -> Shelf | None:
+    def of(self, turn: Turn | None) -> Offer | None:
         """`None` while the first index is being built."""
         library = self._kit.shared(Library)
         if (router := library.router()) is None:
@@ -79,11 +79,11 @@ class Shelves:
         return evolve(gated[here], router=router, embedder=weights.usable(self._kit.service(Embedder)))
 
 
-def _gate(router: Router, here: Surroundings, claim_order: Mapping[str, int]) -> Shelf:
+def _gate(router: Router, here: Surroundings, claim_order: Mapping[str, int]) -> Offer:
     allowed = np.zeros(len(router.skills), bool)
     names: dict[str, Skill | None] = {}
     for position, skill in sorted(enumerate(router.skills), key=lambda pair: claim_order.get(pair[1].path, 0)):
         if names.get(name := skill.name.lower()) is None:  # the first skill of a name wins
             allowed[position] = is_offered(skill, here)
             names[name] = skill if allowed[position] else None
-    return Shelf(evolve(router, vectors=None), None, allowed, names)
+    return Offer(evolve(router, vectors=None), None, allowed, names)

@@ -13,13 +13,13 @@ from hermes_switchyard import AddContext, Decision, HostedRanker, Inquiry, Kit, 
 from . import _hermes, delivery, history, policy
 from .catalog.library import Library
 from .loading import NotLoadedError, load
+from .offer import Offer, Offers
 from .policy import Verdict
 from .questions import REQUEST_CHARS, Ballot
 from .ranking import hosted
 from .ranking.request import Request, read
 from .ranking.router import Ranking
 from .settings import Settings
-from .shelf import Shelf, Shelves
 from .skill import Skill
 
 _SURE_WITHOUT_JEV = ("explicit_override", "follow_up", "trivial_turn")
@@ -36,19 +36,19 @@ def decide(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry:
     request = read(turn.request)
     if policy.needs_no_catalog(request, turn.previous):
         return Decision("skipped", "trivial_turn" if turn.request else "empty_task")
-    if (shelf := kit.shared(Shelves).shelf(turn)) is None:
+    if (offer := kit.shared(Offers).of(turn)) is None:
         return Decision("skipped", "index_not_ready")
-    rank = partial(_rank, kit, turn, shelf, request)
-    return _Routing(kit, turn, request, policy.judge(request, turn.previous, shelf.names, rank)).decide()
+    rank = partial(_rank, kit, turn, offer, request)
+    return _Routing(kit, turn, request, policy.judge(request, turn.previous, offer.names, rank)).decide()
 
 
 def _rank(
-    kit: Kit[Settings], turn: Turn, shelf: Shelf, current: Request, request: Request, refused: Sequence[str]
+    kit: Kit[Settings], turn: Turn, offer: Offer, current: Request, request: Request, refused: Sequence[str]
 ) -> Ranking:
-    ranking = shelf.rank(request, refused)
+    ranking = offer.rank(request, refused)
     # Only the current message may leave, never the one that it follows on from.
     if ranking.matches and request is current and not kit.settings.kept_local and (ranker := kit.service(HostedRanker)):
-        skills = [skill for skill in shelf.skills if skill.name.lower() not in refused]
+        skills = [skill for skill in offer.skills if skill.name.lower() not in refused]
         deadline = kit.settings.automatic_skill_deadline_seconds
         if similarities := ranker.rank(turn, [skill.summary for skill in skills], deadline):
             return hosted.blend(ranking, skills, similarities)
@@ -67,19 +67,31 @@ class _Routing:
         skills = [match.skill for match in verdict.ranking.matches]
         if verdict.action != "nothing" and skills[0].name in self._present:
             return self._decision("skipped", "already_loaded", skill=skills[0].name)
-        always = settings.automatic_skill_jev_mode == "always" and skills and verdict.reason not in _SURE_WITHOUT_JEV
-        if not (always or policy.is_worth_asking(verdict)):
+        if not self._wants_jev():
             return self._on_device()
-        if why := settings.kept_local or ("" if (hosting := self.kit.hosting(self.turn)) else hosting.reason):
+        kept_local = self._why_kept_local()
+        if not kept_local:  # a load has side effects, so one that Jev may overrule is not made in advance
+            fallback = self._point(verdict.pointers, verdict.reason)
+        else:
             fallback = self._on_device()
             if settings.kept_local or verdict.action == "load":
-                return evolve(fallback, detail={**fallback.detail, "kept_local": why})
-        else:  # a load has side effects, so one that Jev may overrule is not made in advance
-            fallback = self._point(verdict.pointers, verdict.reason)
+                return evolve(fallback, detail={**fallback.detail, "kept_local": kept_local})
         finalists, detail = settings.automatic_skill_recheck_top_k, settings.automatic_skill_hosted_detail
         ballot = Ballot([*skills, *verdict.ranking.others], finalists, detail)
         deadline = settings.automatic_skill_deadline_seconds
         return Inquiry(ballot.questions(), partial(self._finish, ballot), fallback, REQUEST_CHARS, deadline)
+
+    def _wants_jev(self) -> bool:
+        if policy.is_worth_asking(self.verdict):
+            return True
+        has_candidates = bool(self.verdict.ranking.matches) and self.verdict.reason not in _SURE_WITHOUT_JEV
+        return has_candidates and self.kit.settings.automatic_skill_jev_mode == "always"
+
+    def _why_kept_local(self) -> str:
+        if self.kit.settings.kept_local:
+            return self.kit.settings.kept_local
+        hosting = self.kit.hosting(self.turn)
+        return "" if hosting else hosting.reason
 
     def _on_device(self) -> Decision[AddContext]:
         if self.verdict.action == "load":
