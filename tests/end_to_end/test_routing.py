@@ -9,7 +9,7 @@ from hermes_switchyard.testing import Use
 from hermes_switchyard_routing.trial import SAMPLES
 
 SCAN = "turn this scanned PDF into text"
-VAGUE = "the report is slow"
+VAGUE = "the monthly export is slow"
 
 
 @pytest.fixture(autouse=True)

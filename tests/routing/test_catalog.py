@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,3 +78,13 @@ def test_an_embedder_that_no_weights_were_fitted_to_is_not_used():
 
     assert weights.usable(Other()) is None
     assert Offer.of(SKILLS, Other()).rank(read("ocr this scan")).basis == "lexical"
+
+
+def test_an_index_with_the_first_release_stems_is_rebuilt_from_the_skills(switchyard):
+    host = switchyard(["routing"])
+    stored = host.kit("routing").data_dir / "index.zip"
+    shutil.copy(Path(__file__).parent / "data/index-2.zip", stored)
+    shutil.copytree(SAMPLES, host.path / "skills", dirs_exist_ok=True)
+    assert snapshot.load(stored) is None
+    assert '<skill name="scanned-documents">' in host.turn("get the text out of these scanned contracts").context
+    assert len(snapshot.load(stored).skills) == len(SKILLS)

@@ -6,7 +6,7 @@ import pytest
 from hermes_switchyard import HostedRanker, hookimpl
 
 SCAN = "turn this scanned PDF into text"
-VAGUE = "the report is slow"
+VAGUE = "the monthly export is slow"
 
 
 def agree(jev, skill):

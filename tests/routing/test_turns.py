@@ -6,7 +6,7 @@ from hermes_switchyard_routing import _hermes
 from hermes_switchyard_routing.delivery import POINTER
 
 SCAN = "turn this scanned PDF into text"
-VAGUE = "the report is slow"
+VAGUE = "the monthly export is slow"
 LOADED = '<skill name="scanned-documents">'
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import json
-import tempfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +17,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from attrs import asdict, astuple, evolve, fields, frozen
 
+from hermes_switchyard.storage import replacing
 from hermes_switchyard.text.ranking import STEMMER
 
 from ..ranking.index import Index
@@ -75,15 +75,12 @@ def _lines(packed: bytes) -> Iterator[bytes]:
 
 def save(snapshot: Snapshot, path: Path) -> None:
     header = [_format(), snapshot.source, snapshot.listing, [astuple(skill) for skill in snapshot.skills]]
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        written = Path(scratch, path.name)
-        with ZipFile(written, "w") as archive:
-            archive.writestr("header.json", json.dumps(header))
-            archive.writestr("texts.jsonl.gz", snapshot.packed_texts)
-            for name, array in asdict(snapshot.index).items():
-                with archive.open(f"{name}.npy", "w") as file:
-                    np.save(file, array)
-        written.replace(path)
+    with replacing(path) as draft, ZipFile(draft, "w") as archive:
+        archive.writestr("header.json", json.dumps(header))
+        archive.writestr("texts.jsonl.gz", snapshot.packed_texts)
+        for name, array in asdict(snapshot.index).items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, array)
 
 
 def load(path: Path) -> Snapshot | None:
