@@ -1,6 +1,9 @@
 import json
 import random
+import sqlite3
 import stat
+import zlib
+from contextlib import closing
 
 import pytest
 
@@ -65,12 +68,32 @@ def test_shadow_records_the_saving_and_stores_nothing(switchyard):
 def test_originals_are_redacted_and_owner_only(switchyard):
     host = switchyard(["context"], TRIMMING)
     secrets = planted_secrets()
-    leaks = "\n".join(secret.text for secret in secrets)
+    leaks = "\n".join(secret.text for secret in secrets if "\n" not in secret.text)
     found = rehydrate(host, run(host, f"{LOG}{leaks}\n\ud800\0\n")["evidence_id"])
     assert found["redacted"]
     assert not any(secret.shows_in(found["content"]) for secret in secrets)
-    [path] = host.kit("context").data_dir.iterdir()
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert {stat.S_IMODE(path.stat().st_mode) for path in host.kit("context").data_dir.iterdir()} == {0o600}
+
+
+@pytest.mark.parametrize("body", ["", "\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n-----END PRIVATE KEY-----"])
+def test_redaction_never_costs_a_log_its_lines(switchyard, body):
+    host, log = switchyard(["context"], TRIMMING), f"Reading -----BEGIN PRIVATE KEY-----{body}\n{LOG}"
+    shown = run(host, log)
+    whole = rehydrate(host, shown["evidence_id"])["content"] if "evidence_id" in shown else shown["output"]
+    assert whole.splitlines()[-500:] == LOG.splitlines()
+    assert len(whole.splitlines()) == len(log.splitlines())
+
+
+def test_a_store_that_the_first_release_wrote_still_opens(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "evidence-v1.sqlite3")) as released, released:
+        released.execute("CREATE TABLE evidence (id TEXT PRIMARY KEY, body BLOB NOT NULL)")
+        released.execute("CREATE TABLE holds (id TEXT PRIMARY KEY, until REAL NOT NULL)")
+        released.execute("INSERT INTO evidence VALUES (?, ?)", (evidence_id(LOG), zlib.compress(LOG.encode())))
+    store = Store(lambda: tmp_path, str, lambda: 10**6)
+    assert store.read(evidence_id(LOG)) == LOG
+    store.reserve("more")
+    store.settle()
+    assert [store.read(evidence_id(text)) for text in (LOG, "more")] == [LOG, "more"]
 
 
 def test_tools_cost_nothing_by_default_and_little_when_on(switchyard):

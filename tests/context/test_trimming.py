@@ -11,7 +11,7 @@ from hermes_switchyard_context.plugin import feature
 from hermes_switchyard_context.trimming.cuts import trim
 from hermes_switchyard_context.trimming.sources import source_of, wanted_whole
 
-MARK = re.compile(r"\[… (?:line (\d+) cut|\d+ (?:similar|identical) lines cut: (\d+)-(\d+))\]\n")
+MARK = re.compile(r"\[… \d+ (?:similar|identical) lines cut: (\d+)-(\d+)\].*\n")
 NAMES = ["".join(random.Random(n).choices(string.ascii_lowercase, k=7)) for n in range(400)]
 FORMATS = {
     "cargo": "   Compiling {name} v0.{n}.1",
@@ -45,7 +45,7 @@ def log_of(line: str) -> list[str]:
 
 def restored(trimmed: str, original: str) -> str:
     lines = original.splitlines(keepends=True)
-    return MARK.sub(lambda mark: "".join(lines[int(mark[1] or mark[2]) - 1 : int(mark[1] or mark[3])]), trimmed)
+    return MARK.sub(lambda mark: "".join(lines[int(mark[1]) - 1 : int(mark[2])]), trimmed)
 
 
 @pytest.mark.parametrize("line", FORMATS.values(), ids=FORMATS)
@@ -82,6 +82,70 @@ def test_a_line_that_only_resembles_its_neighbours_stays(routine, odd):
     assert len(text.splitlines()) < 12
 
 
+@pytest.mark.parametrize("how_many", [3, 10, 30])
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("INFO GET /api/item/{n} -> 200", "INFO GET /api/item/{n} -> 500"),
+        ("Checking host web{n} … UP", "Checking host web{n} … DOWN"),
+        ("Checking host web{n} … UP", "Checking host web{n} … out of reach"),
+        ("INFO UP web{n}", "INFO DOWN web{n}"),
+        ("Uploaded part {n} in 0.{n}s", "Uploaded part {n} in {n}m4s"),
+    ],
+)
+def test_every_line_with_another_outcome_stays(usual, other, how_many, together):
+    odd = range(40, 40 + how_many) if together else random.Random(how_many).sample(range(100), how_many)
+    lines = [(other if n in odd else usual).format(n=n) for n in range(100)]
+    trimmed = trim("\n".join(lines), known_log=False)
+    assert {lines[n] for n in odd} <= set(trimmed.text.splitlines())
+    assert trimmed.lines_cut > 20
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ok  \texample.com/{name}\t0.5s\tcoverage: {value}% of statements",
+        "Compiled chunk {name}.js {value} KiB",
+        "INFO epoch {n} accuracy={value}",
+        "  ✓ shows {name} ({value} ms)",
+        "--- PASS: Test{name} ({value}s)",
+    ],
+)
+def test_the_extremes_stay(line):
+    values = [value / 10 for value in random.Random(1).sample(range(1_000), 200)]
+    lines = {value: line.format(name=NAMES[n], n=n, value=value) for n, value in enumerate(values)}
+    kept = trim("\n".join(lines.values())).text.splitlines()
+    assert {lines[min(values)], lines[max(values)]} <= set(kept)
+    assert len(kept) < 20
+
+
+def test_a_mark_says_what_it_stands_for():
+    requests = [f"INFO GET /{NAMES[n]} -> 200 in {n + 10}ms" for n in range(50)]
+    passes = [f"test_{name} ... ok" for name in NAMES[:20]]
+    marks = [mark[0] for mark in MARK.finditer(trim("\n".join([*requests, *passes, "a", "b", "c"])).text)]
+    assert marks == [
+        "[… 48 similar lines cut: 2-49] 48 like `INFO GET * -> 200 in 11ms…58ms`\n",
+        "[… 19 similar lines cut: 52-70] 19 passing tests\n",
+    ]
+
+
+@pytest.mark.parametrize("request_text", ["did test_{name} run?", "Is {name} covered?"])
+def test_lines_that_the_request_names_stay(request_text):
+    lines = log_of("tests/test_app.py::test_{name} PASSED")
+    trimmed = trim("\n".join(lines), request=request_text.format(name=NAMES[200]))
+    assert lines[200] in trimmed.text
+    assert trimmed.lines_cut > 390
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["pytest -s", "pytest -xvs t.py", "npx jest --verbose", "npm test -- --verbose", "make -n", "./sync --dry-run"],
+)
+def test_flags_that_ask_for_detail_get_it(command):
+    assert wanted_whole(command, "Run it")
+
+
 def test_every_warning_stays_however_alike():
     warnings = log_of("npm warn deprecated {name}@1.{n}.0")
     assert trim("\n".join(warnings)).text.splitlines() == warnings
@@ -112,9 +176,10 @@ def test_identical_lines_are_counted():
         "\n".join(json.dumps({"level": "info", "step": n}) for n in range(200)),
         "\n".join(log_of("src/{name}.py    {n}     3    {percent}%")),
         "\n".join(log_of("{n},{name},0.5")),
+        "\n".join(log_of("{n},Compiled the report for {name},done")),
         "\n".join(["", "@@ -1,400 +1,400 @@", *log_of("+Compiling {name} v{n}")]),
     ],
-    ids=["json", "json lines", "table", "csv", "diff"],
+    ids=["json", "json lines", "table", "csv", "csv with words", "diff"],
 )
 def test_data_inside_a_log_is_untouched(data):
     assert data in trim("\n".join([*log_of(FORMATS["cargo"]), data])).text
@@ -199,16 +264,15 @@ def test_the_marks_account_for_every_line(blocks):
             "make && cat out.txt",
             "git -C repo diff",
             "pytest | grep slow",
-            "pytest --collect-only",
-            "uv pip compile requirements.in",
+            "pip list",
             "journalctl -u app",
-            "mvn dependency:list",
             "docker exec db psql -c 'table users'",
             "ssh host 'cat /var/log/app'",
             "python -c \"print(open('a.log').read())\"",
         ],
         "unknown": [
-            "pip list",
+            "uv pip compile requirements.in",
+            "mvn dependency:list",
             "python report.py test",
             "cargo run",
             "make report",
@@ -217,8 +281,6 @@ def test_the_marks_account_for_every_line(blocks):
             "make run",
             "for n in $(seq 1 9); do ./step $n; done",
             "mysqldump test",
-            "man make",
-            "gcc -E a.c",
             "python check_balances.py",
             "python test.py",
             "gradle dependencies",

@@ -1,4 +1,4 @@
-"""All that this feature takes from Hermes: its threat patterns, and its compressor as the engine's base."""
+"""All that this feature takes from Hermes: its threat patterns, its compressor, and what an agent knows."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from hermes_switchyard import Internals, Turn
+
 from .settings import ENGINE
 
 log = logging.getLogger(__name__)
@@ -15,6 +17,19 @@ log = logging.getLogger(__name__)
 Messages = list[dict[str, Any]]
 Compact = Callable[[str, Messages, float, str], Messages | None]
 """From a session id, its messages, their size over the threshold and a focus: new messages, or `None`."""
+
+INTERNALS = Internals()
+_THREATS = INTERNALS.add(
+    "tools.threat_patterns:scan_for_threats", "screening with Hermes's patterns", "only our own patterns apply"
+)
+_COMPRESSOR = INTERNALS.add(
+    "agent.context_compressor:ContextCompressor", "building the `jev` context engine", "the engine is not offered"
+)
+_DEFERRED_TOOLS = INTERNALS.add(
+    "agent.tool_executor:_tool_search_scoped_names",
+    "knowing which deferred tools an agent may call",
+    "nothing is set aside or trimmed where Hermes defers our tools",
+)
 
 _SCANNED_CHARS = 30_000  # some of its patterns take seconds on a megabyte built to slow them
 # Hermes's `compression` settings reach only its own compressor, so the engine takes them over.
@@ -35,21 +50,25 @@ _COMPRESSION_SETTINGS: Mapping[str, tuple[str, Callable[[Any], object]]] = {
 
 def threats(text: str) -> set[str]:
     """The names of Hermes's threat patterns that match; none if this Hermes has no such patterns."""
-    try:
-        from tools.threat_patterns import scan_for_threats
-    except ImportError:
-        return set()
-    return set(scan_for_threats(text[:_SCANNED_CHARS], "context"))
+    scan = _THREATS.find()
+    return set(scan(text[:_SCANNED_CHARS], "context")) if scan else set()
+
+
+def can_call(turn: Turn, tool: str) -> bool:
+    """False if the agent is known to lack the tool, as one that was given only some toolsets does."""
+    if turn.agent is None or tool in turn.tools:
+        return True
+    deferred = _DEFERRED_TOOLS.find() if "tool_call" in turn.tools else None
+    return deferred is not None and tool in deferred(turn.agent)
 
 
 def context_engine(config: Mapping[str, Any], compact: Compact) -> object | None:
     """Hermes's compressor, with its thresholds and cooldowns, but trying `compact` first."""
-    try:
-        from agent.context_compressor import ContextCompressor
-    except ImportError:
+    compressor = _COMPRESSOR.find()
+    if compressor is None:
         return None
 
-    class JevEngine(ContextCompressor):  # type: ignore[misc]
+    class JevEngine(compressor):  # type: ignore[misc, valid-type]
         name = ENGINE
 
         def compress(
@@ -76,7 +95,7 @@ def context_engine(config: Mapping[str, Any], compact: Compact) -> object | None
 
     # Hermes gives each agent a copy and tells it the real model. A stated length spares a lookup until then.
     options = {"model": "", "config_context_length": 128_000, "quiet_mode": True, **_compression_options(config)}
-    return JevEngine(**_accepted(ContextCompressor, options))
+    return JevEngine(**_accepted(compressor, options))
 
 
 def _compression_options(config: Mapping[str, Any]) -> dict[str, object]:

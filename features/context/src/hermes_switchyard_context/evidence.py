@@ -9,11 +9,12 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from hermes_switchyard import text_of
+from hermes_switchyard.storage import Database, StorageError
 
 from .settings import ContextKit
 
@@ -21,11 +22,10 @@ LIVE_SECONDS = 30 * 24 * 3600
 """A conversation counts as live, and can be resumed with all its evidence, for this long after its last turn."""
 
 _ID = re.compile(r"ev_[0-9a-f]{16}\b")
-_TABLES = """
-PRAGMA secure_delete = ON;
-CREATE TABLE IF NOT EXISTS evidence (id TEXT PRIMARY KEY, body BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS holds (id TEXT PRIMARY KEY, until REAL NOT NULL);
-"""
+_TABLES = (
+    "CREATE TABLE IF NOT EXISTS evidence (id TEXT PRIMARY KEY, body BLOB NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS holds (id TEXT PRIMARY KEY, until REAL NOT NULL)",
+)
 _USED = (
     "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
 )
@@ -109,12 +109,10 @@ class Store:
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         try:
-            path = self._folder() / "evidence-v1.sqlite3"
-            path.touch(mode=0o600)
-            with closing(sqlite3.connect(path, timeout=1)) as database, database:
-                database.executescript(_TABLES)
-                yield database
-        except (OSError, sqlite3.Error) as error:
+            database = Database(self._folder() / "evidence-v1.sqlite3", [_TABLES], ["secure_delete = ON"])
+            with database.writing() as connection:
+                yield connection
+        except (OSError, StorageError) as error:
             raise StoreError("store_unavailable") from error
 
 

@@ -24,11 +24,13 @@ from hermes_switchyard import (
     only_if,
 )
 
+from ._hermes import INTERNALS
 from .settings import ENGINE, ContextKit, Settings, engine_chosen, governs, stores
 
 feature = Feature(
     summary="Spends fewer tokens on logs, old tool results and greetings, and screens web results.",
     settings=Settings,
+    internals=INTERNALS,
     opt_ins=[
         OptIn("repeated_output_compaction", "Cut routine lines from build, install and test logs."),
         OptIn("retrieved_screen_enabled", "Flag instructions to the agent in web and search results."),

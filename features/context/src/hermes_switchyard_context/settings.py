@@ -9,6 +9,7 @@ from attrs import frozen
 from hermes_switchyard import Kit, setting
 
 ENGINE = "jev"
+REHYDRATE = "jev_context_rehydrate"
 
 
 @frozen

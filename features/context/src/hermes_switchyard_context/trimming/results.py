@@ -6,8 +6,9 @@ import json
 
 from hermes_switchyard import Decision, Replace, ToolResult
 
+from .._hermes import can_call
 from ..evidence import StoreError, evidence_id, store_of
-from ..settings import ContextKit
+from ..settings import REHYDRATE, ContextKit
 from .cuts import trim
 from .sources import Source, source_of, wanted_whole
 
@@ -24,13 +25,20 @@ def trim_result(kit: ContextKit, result: ToolResult) -> Decision[Replace] | None
         return Decision("kept", "output_too_large")
     if wanted_whole(command, turn.request, turn.earlier_requests):
         return Decision("kept", "wanted_whole")
+    if not can_call(turn, REHYDRATE):
+        return Decision("kept", "no_way_back")
+    if "PRIVATE KEY" in log:  # masking a key joins its lines, so the stored original's numbers would be wrong
+        return Decision("kept", "holds_a_key")
     source = source_of(command)
     return Decision("kept", "not_a_log") if source == "data" else _trimmed(kit, result, log, source)
 
 
 def _trimmed(kit: ContextKit, result: ToolResult, log: str, source: Source) -> Decision[Replace]:
-    trimmed = trim(log, known_log=source == "log")
-    note = f"{trimmed.lines_cut} of {trimmed.lines} lines were cut. jev_context_rehydrate returns any of them."
+    turn = result.call.turn
+    trimmed = trim(log, known_log=source == "log", request=turn.request)
+    note = (
+        f"{trimmed.lines_cut} of {trimmed.lines} lines were cut. For any of them, call {turn.how_to_call(REHYDRATE)}."
+    )
     shown = {**result.data, "output": trimmed.text, "evidence_id": evidence_id(log), "trimmed": note}
     text = json.dumps(shown, ensure_ascii=False)
     if not trimmed.lines_cut or len(text) > len(result.text) * (1 - _MIN_SAVING):
@@ -38,7 +46,7 @@ def _trimmed(kit: ContextKit, result: ToolResult, log: str, source: Source) -> D
     if not kit.shadow:
         store = store_of(kit)
         try:
-            store.hold(result.call.turn.history)
+            store.hold(turn.history)
             store.reserve(log)
         except StoreError as error:
             return Decision("kept", error.reason)

@@ -6,48 +6,20 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from hermes_switchyard.shell import Step, parse
+
 Source = Literal["log", "data", "unknown"]
 
-MAX_COMMAND_CHARS = 20_000
-
-_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
-_OPTION = re.compile(r"^-|=")
-_STEP_END = re.compile(r"&&|\|\||[;\n]")
-# These only choose which part of a piped log to show.
-_WINDOW = re.compile(r"\|&? *(?:head|tail|tee|cat)(?: +-?[-+]?\w* ?\d*)?(?: +[\w./-]+)? *(?=$|[;&|)\n\"'])")
-_COUNTER = re.compile(r"\$\(seq [\w $-]*\)")  # it drives a loop and prints nothing
-_READER = re.compile(
-    r"(?<![\w.-])(?:[zb]?cat|bat|tac|nl|less|head|tail|sed|g?awk|[efz]?grep|rg|ag|cut|sort|uniq|paste|column|strings"
-    r"|xxd|od|hexdump|base64|s?diff|comm|ls|find|fd|tree|du|df|ps|wc|seq|jq|yq|psql|mysql|sqlite3|duckdb|mongosh"
-    r"|redis-cli|curl|Get-Content|pdftotext|journalctl|dmesg|pip[ -]compile|(?:docker|compose|kubectl) logs"
-    r"|dependency:(?:list|tree)|--collect-only|--co|--list(?:-tests)?|--json|--diff)(?![\w./=-])"
-    r"|\bgit (?:-\S+ (?:\S+ )?)?(?:diff|show|log|blame|status|ls-|cat-file|reflog|stash|format-patch)"
-    r"|\b(?:open|read_text|readFileSync)\(|\bSELECT\b|\$\(<"
-)
-# These print nothing routine, so they make no command a log. A compiler that does print is preprocessing.
-_SILENT = re.compile(
-    r"cd|pushd|popd|export|set|source|\.|mkdir|rm|cp|mv|chmod|touch|sleep|echo|true|exit|gcc|g\+\+|cc|clang(?:\+\+)?"
-)
-_BUILD_TOOL = re.compile(
-    r"g?make|ninja|cmake|ctest|meson|scons|configure|rustc|javac|tsc|mvnw?|gradlew?|sbt|msbuild|xcodebuild|tox|nox"
-    r"|py\.?test|unittest|compileall|jest|vitest|mocha|rspec|phpunit|prove|--test|webpack|yarn"
-)
-_BUILD_TASK = re.compile(
-    r"(?:\w+[-_:])?(?:(?:re)?build|(?:re|un)?install|compile|tests?|nextest|ci|bootstrap)(?:[-_:][\w-]+)?"
-    r"(?:\.(?:sh|bash|py|[cm]?js|ps1))?(?<!^test\.py)(?<!^test\.js)"  # the last two are the names of scratch programs
-)
-_SUBCOMMAND = re.compile(r"check|sync|add|update|upgrade|wheel|download|restore|fetch|pull|clone|package|bundle")
-# After another program, `test` may be the name of a database and `make` that of a manual page.
-_RUNNER = re.compile(
-    r"sudo|time|timeout|env|nice|(?:ba|z)?sh|python[\d.]*|node|p?np[mx]|bun|deno|uvx?|pip[\dx]?|poetry|pdm|hatch|cargo"
-    r"|go|dotnet|docker(?:-compose)?|podman|apt(?:-get)?|dnf|yum|apk|brew|conda|(?:micro)?mamba|gem|bundle|rake|rails"
-    r"|composer|php|mix|swift|zig|bazel|just|git|flutter|dart|cabal|stack|playwright|ng"
-)
-_REPORT = re.compile(
-    r"(?:^|[-_:])(?:list|show|info|query|report|dump|export|print|stats|data|help|why|tree|dependenc\w+|licenses)"
-    r"(?:$|[-_:.])"
-)
-_RUNS_A_PROGRAM = re.compile(r"(?:run|exec|start|node|bench)\b")
+_SILENT = {"", "export", "set", "source", ".", "mkdir", "rm", "cp", "mv", "chmod", "touch", "sleep", "echo", "printf"}
+_SILENT |= {"true", "exit", "test", "[", "seq", "pushd", "popd"}
+_WINDOWS = {"head", "tail", "tee", "cat"}  # behind a pipe, they only choose which part of a log to show
+_INSTALLS = {"install", "reinstall", "uninstall", "ci", "add", "sync", "update", "upgrade", "wheel", "download"}
+_INSTALLS |= {"restore", "fetch", "pull", "clone"}
+_DETAIL_FLAGS = {"--verbose", "-vv", "-vvv", "--dry-run", "--dryrun", "--just-print", "--debug", "--json", "--diff"}
+_DETAIL_FLAGS |= {"--nocapture", "--no-capture", "--capture", "--show-output", "--collect-only", "--co", "--list"}
+_DETAIL_FLAGS_BY_PROGRAM = {"pytest": ("-s", "-rA", "-rP"), "make": ("-n",), "ninja": ("-n",), "gcc": ("-E",)}
+_SCRIPTS = (".py", ".js", ".ts", ".rb")
+_OPENS_A_FILE = re.compile(r"\b(?:open|read_text|readFileSync)\(")
 
 _WHOLE = re.compile(
     r"\b(?:full|entire|complete|whole|raw|exact|all(?: of)?(?: the)?)[ _-]"
@@ -64,46 +36,39 @@ _STANDING = re.compile(r"\b(?:always|never|from now on|going forward|every time)
 
 
 def source_of(command: str) -> Source:
-    """`log` if every step builds, installs or tests; `data` if any step reads something out."""
-    command = _COUNTER.sub("", _WINDOW.sub("", command[:MAX_COMMAND_CHARS]))
-    if _READER.search(command) or len(command) == MAX_COMMAND_CHARS:
+    """`log` if every step that prints builds, installs or tests; `data` if any of them reads something out."""
+    parsed = parse(command)
+    printing = [step for step in parsed.steps if step.program not in _SILENT and not _is_window(step)]
+    if parsed.problem or any(map(_reads_out, printing)):
         return "data"
-    steps = [words for step in _STEP_END.split(_QUOTED.sub("", command)) if (words := _words(step))]
-    printing = [words for words in steps if not _SILENT.fullmatch(words[0])]
-    return "log" if printing and all(map(_builds, printing)) else "unknown"
+    return "log" if printing and all(map(_keeps_a_log, printing)) else "unknown"
 
 
 def wanted_whole(command: str, request: str, earlier_requests: Sequence[str] = ()) -> bool:
     standing = (earlier for earlier in earlier_requests if _STANDING.search(_ends(earlier)))
-    return any(_WHOLE.search(_ends(text)) for text in (command, request, *standing))
+    asked = any(_WHOLE.search(_ends(text)) for text in (command, request, *standing))
+    return asked or any(map(_asks_for_detail, parse(command).steps))
 
 
-def _words(step: str) -> list[str]:
-    """The program and its first operands, without folders, options or variables."""
-    words = (word for word in step.strip("( )").split() if word == "--test" or not _OPTION.search(word))
-    return [word.rstrip("/").rpartition("/")[2] for word in words][:5]
+def _is_window(step: Step) -> bool:
+    return step.program in _WINDOWS and not step.reads
 
 
-def _builds(words: Sequence[str]) -> bool:
-    for position, word in enumerate(words):
-        if _BUILD_TOOL.fullmatch(word):
-            return _is_build_target(words[position + 1 : position + 3])
-        if _REPORT.search(word):
-            return False
-        if _BUILD_TASK.fullmatch(word) or (position and _SUBCOMMAND.fullmatch(word)):
-            return True
-        if "." in word.rstrip(".0123456789"):  # what follows a script is its own business
-            return False
-        if not _RUNNER.fullmatch(words[0]):
-            return words[1:2] in (["build"], ["install"])
-    return False
+def _reads_out(step: Step) -> bool:
+    return step.effect == "reads" or any(_OPENS_A_FILE.search(code.text) for code in step.code)
 
 
-def _is_build_target(words: Sequence[str]) -> bool:
-    """`make all` and `yarn run build` are; `make report` and `make run` are not."""
-    if words and _RUNS_A_PROGRAM.match(words[0]):
-        return any(map(_BUILD_TASK.fullmatch, words))
-    return not any(map(_REPORT.search, words[:1]))
+def _keeps_a_log(step: Step) -> bool:
+    if step.program.endswith(_SCRIPTS):  # `check_balances.py` may print anything
+        return False
+    installs = "script" not in step.actions and not _INSTALLS.isdisjoint(step.options.operands[:2])
+    return installs or step.check is not None
+
+
+def _asks_for_detail(step: Step) -> bool:
+    flags = (*_DETAIL_FLAGS, *_DETAIL_FLAGS_BY_PROGRAM.get(step.program, ()))
+    # A task runner passes on what follows `--`, which makes operands of its flags.
+    return step.options.has(*flags) or any(word in flags for word in step.arguments)
 
 
 def _ends(text: str) -> str:
