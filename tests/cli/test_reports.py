@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import sync_playwright
 
-from hermes_switchyard import Decision, Figure, hookimpl
-from hermes_switchyard.hermes import terminal
+from hermes_switchyard import Decision, Figure, hermes, hookimpl
+from hermes_switchyard.prompt import Prices
 from hermes_switchyard.receipts.database import DAY, FILENAME
 
 USAGE = {
@@ -43,7 +43,7 @@ def conversed(start):
 
 @pytest.fixture
 def priced(start, monkeypatch):
-    monkeypatch.setattr(terminal, "prices", lambda model, provider: {"main": terminal.Prices(10, 100)}.get(model))
+    monkeypatch.setattr(hermes, "prices", lambda model, provider: {"main": Prices(10, 100)}.get(model))
     return start()
 
 
@@ -133,9 +133,9 @@ def test_an_unknown_stays_unknown(priced, run, record, receipts):
 
 
 def test_prices_come_from_hermes_own_table():
-    price = terminal.prices("gpt-4o", "openai")
+    price = hermes.prices("gpt-4o", "openai")
     assert 0 < price.input < price.output
-    assert terminal.prices("mock-1", "custom") is None
+    assert hermes.prices("mock-1", "custom") is None
 
 
 def test_the_slash_command_answers_in_plain_text(conversed):

@@ -1,16 +1,15 @@
 """Switchyard's public API: all that a feature needs. Start with `hookspecs.py`."""
 
+from .contract.clock import now
 from .contract.contributions import Check, Command, Feature, Figure, OptIn, Tool, ToolError, UsageError, only_if
 from .contract.deadline import Deadline
 from .contract.decisions import (
-    REMOVE,
     AddContext,
     Advise,
     AskUser,
     Block,
     Continue,
     Decision,
-    EditRequest,
     Inquiry,
     Replace,
 )
@@ -21,7 +20,6 @@ from .contract.events import (
     ModelRequest,
     ModelResponse,
     Review,
-    Route,
     ToolCall,
     ToolResult,
     Turn,
@@ -51,6 +49,7 @@ from .contract.settings import setting
 from .contract.tool_kinds import ToolKind, tool_kind
 from .contract.totals import Summary
 from .hookspecs import hookimpl
+from .prompt import REMOVE, EditPrompt, EditRequest, Route
 from .text.messages import text_of
 
 __version__ = "0.1.0"
@@ -73,6 +72,7 @@ __all__ = [
     "Deadline",
     "Decision",
     "Draft",
+    "EditPrompt",
     "EditRequest",
     "Embedder",
     "Endpoint",
@@ -112,6 +112,7 @@ __all__ = [
     "VerificationPassed",
     "find_in_hermes",
     "hookimpl",
+    "now",
     "only_if",
     "setting",
     "text_of",

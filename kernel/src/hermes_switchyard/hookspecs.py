@@ -23,12 +23,12 @@ if TYPE_CHECKING:
         Block,
         Continue,
         Decision,
-        EditRequest,
         Inquiry,
         Replace,
     )
     from .contract.events import Conversation, Draft, ModelRequest, ModelResponse, Review, ToolCall, ToolResult, Turn
     from .contract.kit import Kit
+    from .prompt import EditPrompt, EditRequest
 
 hookspec = pluggy.HookspecMarker("hermes_switchyard")
 hookimpl = pluggy.HookimplMarker("hermes_switchyard")
@@ -43,13 +43,13 @@ def decide_turn(kit: Kit[Any], turn: Turn) -> Decision[AddContext] | Inquiry | N
 
 
 @hookspec
-def before_request(kit: Kit[Any], request: ModelRequest) -> Decision[EditRequest] | None:
-    """Change a request to the main model."""
+def before_request(kit: Kit[Any], request: ModelRequest) -> Decision[EditPrompt | EditRequest] | None:
+    """Change a request to the main model. Each feature sees the `EditPrompt`s made before it."""
 
 
 @hookspec
-def edit_rejected(kit: Kit[Any], request: ModelRequest, edit: EditRequest) -> None:
-    """The provider refused this feature's edit. The kernel sends the rest of the turn unedited."""
+def edit_rejected(kit: Kit[Any], request: ModelRequest, edit: EditPrompt | EditRequest) -> None:
+    """The provider refused this feature's edit. The kernel sends the rest of the turn without it."""
 
 
 @hookspec

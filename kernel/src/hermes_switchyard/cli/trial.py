@@ -12,12 +12,13 @@ from attrs import evolve
 from ..console.output import milliseconds, print_json, show, warn
 from ..contract.contributions import UsageError
 from ..contract.deadline import Deadline
-from ..contract.decisions import EditRequest
 from ..contract.endpoint import Endpoint
-from ..contract.events import ModelRequest, Route, Turn
+from ..contract.events import Turn
 from ..contract.receipt import TRIAL, Receipt
+from ..prompt import Route
 from ..receipts import rows
 from ..receipts.writer import Writer
+from ..runtime import shaping
 from ..runtime.containment import failure
 from ..runtime.profile import Profile
 from ..runtime.turn import decide
@@ -123,8 +124,7 @@ def _take_turn(profile: Profile, turn: Turn) -> tuple[str, float]:
     context = decide(profile, turn).context
     messages = [*turn.history, {"role": "user", "content": "\n\n".join(filter(None, [turn.message, context]))}]
     body = {"model": turn.model, "messages": messages, "reasoning_effort": "high"}
-    request = ModelRequest(turn, Route("custom", turn.model, api_mode="chat_completions"), body)
-    profile.calls.decide("before_request", (EditRequest,), turn, request=request)
+    shaping.shape(profile, turn, Route("custom", turn.model, api_mode="chat_completions"), body)
     return context, clock.elapsed_ms
 
 

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, Final, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from attrs import Factory, frozen
 
 from .questions import Question, Reply
 
 E_co = TypeVar("E_co", covariant=True)
-
-REMOVE: Final = object()
-"""As a value in `EditRequest.changes`: delete the field."""
 
 
 @frozen
@@ -63,13 +60,6 @@ class AddContext:
     """
 
     text: str | Callable[[int], str | Decision[None]]
-
-
-@frozen
-class EditRequest:
-    """New values for fields that are present in the request, by key path."""
-
-    changes: Mapping[tuple[str, ...], object]
 
 
 @frozen

@@ -6,10 +6,11 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 
 from attrs import Factory, define, field, frozen
 
+from ..prompt import NO_CACHE, CacheState, Miss, Prompt, Route, Rules
 from ..text import messages
 from . import tool_kinds
 from .deadline import Deadline
@@ -28,6 +29,13 @@ class _Scope:
         if factory not in self._states:
             self._states.setdefault(factory, factory())
         return cast("T", self._states[factory])
+
+
+@runtime_checkable
+class Releasable(Protocol):
+    """A turn's state that has something to let go of when the turn ends."""
+
+    def release(self) -> None: ...
 
 
 @define(eq=False)
@@ -59,6 +67,8 @@ class Turn(_Scope):
     """The host's `turn_egress_policy`, if it sent one."""
     agent: Any = field(default=None, repr=False)
     """Hermes's `AIAgent`, until the turn ends, if it can be found. Only a feature's `_hermes.py` should look at it."""
+    sent: Prompt | None = field(default=None, init=False, repr=False)
+    """The latest request as it went to the provider, until the turn ends. `sent.plain` is without any edit."""
     lines: dict[str, str] = field(factory=dict, init=False, repr=False)
     """What the kernel will show under the reply, by feature."""
 
@@ -88,6 +98,13 @@ class Turn(_Scope):
             return f'{_BRIDGE} with name "{tool}"' + (f" and arguments {given}" if arguments else "")
         return f"{tool} with {given}" if arguments else tool
 
+    def release(self) -> None:
+        """Let go of what is large. The conversation keeps its latest turn."""
+        self.history, self.agent, self.sent = (), None, None
+        for state in list(self._states.values()):
+            if isinstance(state, Releasable):
+                state.release()
+
     def hosted_deadline(self, seconds: float) -> Deadline:
         """What is left of `seconds`, counted from the first hosted request made in deciding this turn."""
         return Deadline(seconds - self.state(_first_hosted_request).elapsed_ms / 1000)
@@ -98,14 +115,6 @@ def _first_hosted_request() -> Deadline:
 
 
 @frozen
-class Route:
-    provider: str = ""
-    model: str = ""
-    base_url: str = ""
-    api_mode: str = ""
-
-
-@frozen
 class ModelRequest:
     turn: Turn
     route: Route
@@ -113,6 +122,9 @@ class ModelRequest:
     """The provider call's keyword arguments, before any feature's edit. Do not mutate them."""
     number: int = 1
     """1 on the turn's first call."""
+    prompt: Prompt = Factory(lambda self: Prompt.read(self.body, self.route), takes_self=True)
+    """The request in any wire format, with the conversation's lasting edits and those of earlier features."""
+    cache: CacheState = Factory(lambda self: CacheState(self.prompt), takes_self=True)
 
 
 @frozen
@@ -122,6 +134,9 @@ class ModelResponse:
     usage: Mapping[str, int]
     """Hermes's counts: `input_tokens` (uncached), `output_tokens`, `cache_read_tokens` and so on."""
     number: int = 1
+    rules: Rules = NO_CACHE
+    miss: Miss | None = None
+    """What the provider's cache did not serve, and why."""
 
 
 @frozen

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from ..prompt import Lasting
 from .decisions import Decision
 from .endpoint import Endpoint, Hosting
 from .events import Conversation, Turn
@@ -59,6 +60,9 @@ class Kit(Protocol[S_co]):
         """The profile's one `factory(kit)`. It outlives changes of settings."""
 
     def conversation(self, session_id: str) -> Conversation: ...
+
+    def edits(self, conversation: Conversation) -> Sequence[Lasting]:
+        """This feature's lasting edits, oldest first. The kernel applies them to every request while it is on."""
 
     def background(self, function: Callable[[], T]) -> Future[T | None]:
         """Run off the turn's path, for this profile. An exception becomes a receipt, and the result `None`."""

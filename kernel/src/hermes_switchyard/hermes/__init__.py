@@ -3,6 +3,7 @@
 from .agent import calling_agent, keeps_context_beside_images, streamer, tool_names
 from .audience import interactive_cli, is_attended, is_housekeeping, prompt_would_stall, session_of
 from .internals import INTERNALS
+from .model_calls import own_tool_name, parent_session, prices, resender, with_own_betas
 from .plugins import dispatch, run_last
 from .process import never_chats, will_chat
 from .profile import config, home, known_secrets, scrubber, secret
@@ -19,7 +20,11 @@ __all__ = [
     "keeps_context_beside_images",
     "known_secrets",
     "never_chats",
+    "own_tool_name",
+    "parent_session",
+    "prices",
     "prompt_would_stall",
+    "resender",
     "run_last",
     "scrubber",
     "secret",
@@ -27,4 +32,5 @@ __all__ = [
     "streamer",
     "tool_names",
     "will_chat",
+    "with_own_betas",
 ]

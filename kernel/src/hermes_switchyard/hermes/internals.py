@@ -89,6 +89,40 @@ TOOL_DISCOVERY = _add(
     "tools.registry:discover_builtin_tools", "loading Hermes's tools in a command", "calling them there fails"
 )
 
+# Requests to the main model
+
+_RESENDING = ("sending a refused request again at once", "that takes one of Hermes's retries, and about 3 s")
+REQUEST_MIDDLEWARE = _add("hermes_cli.middleware:apply_llm_request_middleware", *_RESENDING)
+EXECUTION_MIDDLEWARE = _add("hermes_cli.middleware:run_llm_execution_middleware", *_RESENDING)
+SEND_STREAMING = _add("agent.turn_api_call, run_agent:_interruptible_streaming_api_call", *_RESENDING, attribute=True)
+SEND_WHOLE = _add("agent.turn_api_call, run_agent:_interruptible_api_call", *_RESENDING, attribute=True)
+NO_STREAMING = _add(
+    "agent.chat_completion_helpers:_disable_streaming",
+    "resending unstreamed where Hermes does not stream",
+    "the request is streamed",
+    attribute=True,
+)
+ANTHROPIC_CLIENT = _add(
+    "agent.agent_init:_anthropic_client",
+    "keeping Hermes's beta headers beside ours",
+    "a request with an effort marker has only ours",
+    attribute=True,
+)
+SESSIONS = _add(
+    "agent.agent_init:_session_db",
+    "carrying lasting edits into a compacted or branched conversation",
+    "one is recognised only by its opening",
+    attribute=True,
+)
+TOOL_ALIASES = _add(
+    "agent.anthropic_adapter:_OAUTH_TOOL_NAME_REVERSE_ALIASES",
+    "knowing tools that an Anthropic subscription renames",
+    "they go by the route's names",
+    optional=True,
+)
+BILLING_ROUTE = _add("agent.usage_pricing:resolve_billing_route", "pricing tokens offline", "prices are unknown")
+PRICE_LIST = _add("agent.usage_pricing:_lookup_official_docs_pricing", "pricing tokens offline", "prices are unknown")
+
 # The command line
 
 ACTIVE_PROFILE = _add(
@@ -109,5 +143,3 @@ DISCOVERED = _add(
     "hermes_cli.plugins:_discovered", "checking our tools", "`status` cannot say which are registered", attribute=True
 )
 TOOLSETS = _add("toolsets:TOOLSETS", "telling Hermes's toolsets from ours", "all count as ours")
-BILLING_ROUTE = _add("agent.usage_pricing:resolve_billing_route", "pricing tokens offline", "prices are unknown")
-PRICE_LIST = _add("agent.usage_pricing:_lookup_official_docs_pricing", "pricing tokens offline", "prices are unknown")

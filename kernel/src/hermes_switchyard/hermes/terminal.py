@@ -5,19 +5,11 @@ from __future__ import annotations
 import getpass
 import os
 import sys
-from typing import NamedTuple
 
 from ..contract.contributions import UsageError
 from . import internals
 from .process import is_hermes_command
 from .profile import home
-
-
-class Prices(NamedTuple):
-    """US dollars for a million tokens."""
-
-    input: float
-    output: float
 
 
 def enter_profile() -> None:
@@ -54,14 +46,3 @@ def registered_toolset(tool: str) -> str | None:
 
 def is_builtin_toolset(name: str) -> bool:
     return name in (internals.TOOLSETS.find() or ())
-
-
-def prices(model: str, provider: str) -> Prices | None:
-    """From the table that Hermes ships. Its public look-up may go to the network."""
-    route = internals.BILLING_ROUTE.find()
-    lookup = internals.PRICE_LIST.find()
-    try:
-        entry = lookup(route(model, provider=provider)) or lookup(route(model))
-        return Prices(float(entry.input_cost_per_million), float(entry.output_cost_per_million))
-    except (AttributeError, TypeError):
-        return None

@@ -2,98 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
-import attrs
-
 from .. import hermes
-from ..contract.decisions import REMOVE, Decision, EditRequest
-from ..contract.events import ModelRequest, ModelResponse, Route
-from ..contract.receipt import KERNEL
+from ..prompt import Route
+from ..runtime import refusals, shaping
 from ..runtime.profile import Profile
-from ..storage import dig
 from . import lines
 from .turns import Event, find
 
-_REFUSED = (400, 422)
-
-
-@attrs.define
-class _Edits:
-    """What was changed in the turn's latest edited request, until the provider has answered it."""
-
-    request: ModelRequest | None = None
-    by_feature: dict[str, EditRequest] = attrs.Factory(dict)
-    refused: bool = False
+_resending: ContextVar[bool] = ContextVar("switchyard_resending", default=False)
 
 
 def edit_request(profile: Profile, event: Event) -> dict[str, Any] | None:
     """Edits in place and returns the request too: callbacks share one copy, and the last return wins."""
-    turn, body = find(profile, event), event["request"]
-    changed = lines.strip(profile, body)
-    edits = turn.state(_Edits)
-    if not (edits.refused or hermes.is_housekeeping()):
-        request = ModelRequest(turn, _route(event), event.get("original_request") or body, _number(event))
-        calls = profile.calls.decide("before_request", (EditRequest,), turn, request=request)
-        edits.by_feature = {call.feature: call.value.effect for call in calls if not call.failed}
-        edits.request = request if edits.by_feature else None
-        for edit in edits.by_feature.values():
-            _apply(edit, body)
-            changed = True
-    return {"request": body, "source": "hermes-switchyard"} if changed else None
+    turn, route, body = find(profile, event), _route(event), event["request"]
+    stripped = lines.strip(profile, body)
+    plain, session_id = dict(body), str(event.get("session_id") or "")
+    sent = refusals.retried(turn, route, plain)
+    if sent is None and hermes.is_housekeeping():
+        sent = shaping.follow(profile, turn, route, plain, session_id)
+    elif sent is None:
+        sent = shaping.shape(profile, turn, route, plain, _number(event), session_id)
+    if not stripped and sent == plain:
+        return None
+    body.clear()
+    body.update(hermes.with_own_betas(sent, plain, turn.agent))
+    return {"request": body, "source": "hermes-switchyard"}
 
 
 def execute(profile: Profile, event: Event) -> Any:
-    """If the provider refuses an edited request, have Hermes retry; `edit_request` then leaves it alone."""
-    edits = find(profile, event).state(_Edits)
-    try:
-        response = event["next_call"](event["request"])
-    except Exception as error:
-        status = getattr(error.__cause__ or error, "status_code", getattr(error, "status_code", None))
-        if status not in _REFUSED or edits.request is None:
-            raise
-        if edits.refused:  # the original is refused too, so the edit was not to blame
-            edits.request = None
-            raise
-        edits.refused = True
-    else:
-        if edits.refused:
-            _report_refusal(profile, edits)
-        edits.request = None
-        return response
-    # Outside the handler, or Hermes finds the refusal in the chain and gives up. `next_call` works only once.
-    raise ConnectionError("the provider refused Switchyard's change; sending the request unchanged")
+    """An edit never costs the turn: if the request fails, it is sent again with less of ours in it."""
+    send: Callable[[], Any] | None = partial(event["next_call"], event["request"])
+    turn = find(profile, event)
+    while send:
+        try:
+            response = send()
+        except Exception as error:
+            if _resending.get() or not refusals.failed(turn, _status(error)):
+                raise
+        else:
+            if not _resending.get():
+                refusals.succeeded(profile, turn)
+            return response
+        resend = hermes.resender(turn.agent, event)  # `next_call` works only once
+        send = partial(_as_resend, resend) if resend else None
+    # Outside the handler, or Hermes finds the refusal in the chain and gives up.
+    raise ConnectionError("the provider refused Switchyard's change; sending the request without it")
 
 
 def observe_response(profile: Profile, event: Event) -> None:
-    turn, route = find(profile, event), _route(event)
     usage = {name: count for name, count in (event.get("usage") or {}).items() if isinstance(count, int)}
-    used: Decision[None] = Decision("observed", "model_usage", detail={"model": route.model}, amounts=usage)
-    profile.record(KERNEL, "usage", used, turn)
-    profile.calls.decide("after_response", (), turn, response=ModelResponse(turn, route, usage, _number(event)))
+    shaping.answered(profile, find(profile, event), _route(event), usage, _number(event))
 
 
-def _report_refusal(profile: Profile, edits: _Edits) -> None:
-    if edits.request is None:
-        return
-    for feature, edit in edits.by_feature.items():
-        edits.request.turn.lines.pop(feature, None)  # it would claim a change that was not made
-        profile.record(feature, "before_request", Decision("reverted", "edit_rejected"), edits.request.turn)
-        for listener, hear in profile.calls.bound("edit_rejected", request=edits.request, edit=edit):
-            if listener == feature:
-                profile.calls.contain(feature, "edit_rejected", hear)
+def _as_resend(resend: Callable[[], Any]) -> Any:
+    """A resent request passes through `execute` again."""
+    token = _resending.set(True)
+    try:
+        return resend()
+    finally:
+        _resending.reset(token)
 
 
-def _apply(edit: EditRequest, body: MutableMapping[str, Any]) -> None:
-    for (*parents, key), value in edit.changes.items():
-        holder = dig(body, parents)
-        if not isinstance(holder, MutableMapping) or key not in holder:
-            continue
-        if value is REMOVE:
-            del holder[key]
-        else:
-            holder[key] = value
+def _status(error: BaseException) -> int | None:
+    """The provider's status; 0 for an error that it sent inside a stream, and `None` if it did not answer."""
+    for raised in (error, error.__cause__):
+        if isinstance(status := getattr(raised, "status_code", None), int):
+            return status
+        if getattr(raised, "body", None):
+            return 0
+    return None
 
 
 def _route(event: Mapping[str, Any]) -> Route:

@@ -37,7 +37,7 @@ class Conversations:
     def end(self, turn: Turn) -> None:
         with self._lock:
             self._open.pop(turn.id, None)
-            turn.history, turn.agent = (), None
+            turn.release()
 
     def turn(self, session_id: str, turn_id: str = "") -> Turn:
         """The turn that a callback is about. One that was never announced is blank and unattended."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -17,7 +17,9 @@ from ..contract.kit import Kit
 from ..contract.questions import Excerpt, Question, Reply
 from ..contract.settings import SETTINGS_PATH
 from ..egress.consent import sendable_request
+from ..prompt import Lasting
 from ..receipts.writer import flush_all
+from .lasting import Kept
 from .profile import Profile
 
 if TYPE_CHECKING:
@@ -86,6 +88,9 @@ class ProfileKit(Kit[S]):
 
     def conversation(self, session_id: str) -> Conversation:
         return self._profile.conversations.get(session_id)
+
+    def edits(self, conversation: Conversation) -> Sequence[Lasting]:
+        return [edit for (feature, _), edit in conversation.state(Kept).edits.items() if feature == self.name]
 
     def background(self, function: Callable[[], T]) -> Future[T | None]:
         return self._profile.calls.background(self.name, "background", function)

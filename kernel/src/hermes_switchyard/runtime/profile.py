@@ -20,6 +20,8 @@ from ..storage import dig
 from .containment import Calls
 from .conversations import Conversations
 from .features import Configuration
+from .lasting import LastingStore
+from .routes import Routes
 
 _NO_BILL = Reply({})
 
@@ -49,6 +51,8 @@ class Profile:
         self.writer = Writer(self.folder)
         self.way_out = WayOut(self._egress_settings, self.record)
         self.calls = Calls(self)
+        self.routes = Routes(self.folder)
+        self.lasting = LastingStore(self.folder)
         self._kits: dict[str, Kit[Any]] = {}
         self._warmed: Configuration | None = None
         self.warming: list[Future[Any]] = []

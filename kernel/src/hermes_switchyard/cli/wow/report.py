@@ -8,8 +8,8 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import Any
 
+from ... import hermes
 from ...contract.totals import Summary
-from ...hermes import terminal
 from ...receipts import queries
 from ...receipts.database import DAY, KEEP_DAYS
 from ...runtime.profile import Profile
@@ -32,7 +32,7 @@ def collect(profile: Profile, days: int) -> dict[str, Any]:
         "window": {"days": days, "kept_days": KEEP_DAYS, "since": datetime.fromtimestamp(since, UTC).isoformat()},
         "metrics": _metrics(report),
         "tiers": {tier: _tier(summary.decisions.where(tier=tier)) for tier in ("device", "jev")},
-        "savings": savings(summary, partial(terminal.prices, provider=provider)),
+        "savings": savings(summary, partial(hermes.prices, provider=provider)),
         "days": _days(queries.summarize_days(profile.folder, since=since)),
     }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...contract.receipt import KERNEL
 from ...contract.totals import Summary
-from ...hermes.terminal import Prices
+from ...prompt import Prices
 
 SAVED = {"input": "saved_input_tokens", "output": "saved_output_tokens"}
 _USED = {"input": ("input_tokens", "cache_read_tokens", "cache_write_tokens"), "output": ("output_tokens",)}

@@ -1,0 +1,51 @@
+"""OpenAI's Responses."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..parts import Block, Kind
+from .wire import Node, Reader, Wire, with_text
+
+_KINDS: Mapping[object, Kind] = {"user": "user", "assistant": "reply"}
+
+
+class Responses(Wire):
+    api_mode = "codex_responses"
+    history = "input"
+
+    def read(self, body: Mapping[str, Any], reader: Reader) -> None:
+        reader.content("system", body.get("instructions"))
+        answering = False
+        for reader.message, item in enumerate(body.get("input") or ()):
+            kind = item.get("type")
+            from_model = kind in ("function_call", "reasoning") or item.get("role") == "assistant"
+            reader.step += from_model and not answering  # one model call gives a run of items
+            answering = from_model
+            if kind == "function_call":
+                reader.call(item["call_id"], item["name"], item.get("arguments") or "")
+            elif kind == "function_call_output":
+                reader.result(item["call_id"], item.get("output"))
+            elif kind == "reasoning":
+                summary = "".join(part.get("text") or "" for part in item.get("summary") or ())
+                reader.thinking(summary, item.get("encrypted_content"))
+            else:
+                reader.content(_KINDS.get(item.get("role"), "other"), item.get("content"))
+
+    def write_system(self, body: Node, blocks: Sequence[Block]) -> None:
+        body["instructions"] = "".join(block.text for block in blocks)
+
+    def write(self, message: Node, block: Block) -> Node:
+        field = {"call": "arguments", "result": "output"}.get(block.kind, "content")
+        return {**message, field: with_text(message[field], block, "input_text")}
+
+    def without(self, message: Node, thinking: Sequence[Block]) -> list[Node]:
+        return []
+
+    def mark_effort(self, body: Node, marks: Mapping[int, Block]) -> None:
+        items = list(body["input"])
+        for index, mark in sorted(marks.items(), reverse=True):
+            items.insert(index, {"type": "configuration_update", "reasoning": {"effort": mark.text}})
+        # Hermes's own check of `input` refuses the item. The SDK lets `extra_body` stand in for a field.
+        body["extra_body"] = {**(body.get("extra_body") or {}), "input": items}
