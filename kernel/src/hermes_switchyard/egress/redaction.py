@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
-from ..contract.questions import Excerpt, JevError
-from . import secret_patterns as patterns
+from attrs import frozen
 
-MASK = "[REDACTED]"
+from ..contract.questions import Excerpt, JevError
+from ..text import pastes
+from . import doubts
+from . import secret_patterns as patterns
+from .plain import plain
+from .secret_patterns import MASK
+
+UNBOUNDED = "unbounded_credential"
 MAX_DEPTH = 60  # System One takes 64 levels in all
 
 _GAP = " […] "
@@ -19,35 +26,51 @@ _UNENCODABLE = re.compile("[\ud800-\udfff]")
 _PREVIEW = re.compile(r"(?<=(.{6}))\.\.\.(?=(.{4}))", re.DOTALL)
 _LONG_RUN = re.compile(r"(?<![\w.+-])(?:[\w.+-]{160,}|(?:[\w+-]++\.){6}[\w.+-]*)", re.ASCII)
 # Escapes end in a letter or digit, which would hide the start of a secret from rules that look for one.
-_ESCAPE = re.compile(r"\\[nrt]|\\u[0-9a-f]{4}|%(?:0A|20|22|3D)|\x1b\[[\d;]{0,20}m")
+_ESCAPE = re.compile(r"\\[nrt]|\\u[0-9a-f]{4}|%(?:0A|20|22|3D)")
 _BOUNDARY = "\ue002"
 _HELD = re.compile("\ue000(\\d+)\ue001")
 
 
-class Redactor:
-    """`scrub` is Hermes's scrubber. `known` are secrets to mask wherever they stand, such as the user's keys."""
+@frozen
+class Request(Excerpt):
+    """The user's own message, of which only the prose may leave."""
 
-    def __init__(self, scrub: Callable[[str], str], known: Iterable[str] = ()) -> None:
+
+class Redactor:
+    """`scrub` is Hermes's scrubber. `known` are secrets to mask wherever they stand, such as the user's keys.
+
+    Where a credential's value has no clear bounds, the whole stretch is masked or, with `refuses`, `JevError` raised.
+    """
+
+    def __init__(self, scrub: Callable[[str], str], known: Iterable[str] = (), *, refuses: bool = False) -> None:
+        self._refuses = refuses
         self._scrub = scrub
         self._known = sorted(known, key=len, reverse=True)  # one may start with another
 
     def text(self, text: str) -> str:
-        text = _UNENCODABLE.sub("\ufffd", text)
-        for secret in self._known:
-            text = text.replace(secret, MASK)
-        spaced = _ESCAPE.sub(rf"\g<0>{_BOUNDARY}", text)
-        clean = self._scrub_strictly(patterns.mask(spaced, MASK))
-        return text if clean == spaced else clean.replace(_BOUNDARY, "")
+        """Text without a secret comes back as it was. Otherwise it loses its escapes and invisible characters too."""
+        visible = plain(text)
+        clean = self._bounded(visible)
+        if spans := doubts.spans(clean):
+            if self._refuses:
+                raise JevError(UNBOUNDED)
+            kept = zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), None], strict=True)
+            clean = MASK.join(clean[start:end] for start, end in kept)
+        return _UNENCODABLE.sub("\ufffd", text if clean == visible else clean)
 
     def value(self, value: object, depth: int = 0) -> Any:
         """Any JSON value, with its `Excerpt`s cut to size."""
         if depth > MAX_DEPTH:
             raise JevError("request_too_deep")
+        if isinstance(value, Request):
+            parted = pastes.part(plain(value.text))
+            pasted = "\n".join(paste.text for paste in parted.pastes)
+            return _excerpt(parted.outline, value.limit, partial(self._prose, pasted=pasted))
         if isinstance(value, Excerpt):
-            return self._excerpt(value)
+            return _excerpt(value.text, value.limit, self.text)
         if isinstance(value, Mapping):
             return {
-                name: MASK if patterns.is_secret_field(str(key), item) else self.value(item, depth + 1)
+                name: MASK if patterns.is_secret_field(plain(str(key)), item) else self.value(item, depth + 1)
                 for name, (key, item) in zip(self.names(value), value.items(), strict=True)
             }
         if isinstance(value, list | tuple):
@@ -64,18 +87,18 @@ class Redactor:
             distinct[clean] = None
         return list(distinct)
 
-    def _excerpt(self, excerpt: Excerpt) -> str:
-        """The start and the end, since a request often follows what was pasted."""
-        text, limit = excerpt.text, excerpt.limit
-        window = limit + 2 * _MARGIN
-        if len(text) > 2 * window:
-            head, tail = self.text(text[:window])[:-_MARGIN], self.text(text[-window:])[_MARGIN:]
-        else:
-            head = tail = self.text(text)
-            if len(head) <= limit:
-                return head
-        half = (limit - len(_GAP)) // 2
-        return head[:half] + _GAP + tail[-half:] if half > 0 else head[:limit]
+    def _prose(self, prose: str, pasted: str) -> str:
+        clean = self._bounded(prose)
+        if doubts.in_prose(clean):
+            raise JevError(UNBOUNDED)
+        return _UNENCODABLE.sub("\ufffd", doubts.without_odd_words(clean, pasted))
+
+    def _bounded(self, text: str) -> str:
+        for secret in self._known:
+            text = text.replace(secret, MASK)
+        spaced = _ESCAPE.sub(rf"\g<0>{_BOUNDARY}", text)
+        clean = self._scrub_strictly(patterns.mask(spaced))
+        return text if clean == spaced else patterns.mask_wrapped(clean.replace(_BOUNDARY, "").replace(2 * MASK, MASK))
 
     def _scrub_strictly(self, text: str) -> str:
         held: list[str] = []
@@ -95,6 +118,19 @@ class Redactor:
         scrubbed = self._scrub(shown)
         clean = shown if scrubbed == shown else _without_previews(scrubbed, shown)
         return _HELD.sub(lambda match: held[int(match[1])], clean)
+
+
+def _excerpt(text: str, limit: int, clean: Callable[[str], str]) -> str:
+    """The start and the end, since a request often follows what was pasted."""
+    window = limit + 2 * _MARGIN
+    if len(text) > 2 * window:
+        head, tail = clean(text[:window])[:-_MARGIN], clean(text[-window:])[_MARGIN:]
+    else:
+        head = tail = clean(text)
+        if len(head) <= limit:
+            return head
+    half = (limit - len(_GAP)) // 2
+    return head[:half] + _GAP + tail[-half:] if half > 0 else head[:limit]
 
 
 def _without_previews(scrubbed: str, original: str) -> str:

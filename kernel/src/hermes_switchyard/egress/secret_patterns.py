@@ -6,24 +6,25 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+MASK = "[REDACTED]"
 MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
 _NAME = (
-    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])(?:(?<! )pass|pwd(?!=/)|pw)"
+    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])pw|pwd(?!=/)|(?<!tests )(?<!by)(?<!com)pass"
     r"|secret|token|credentials?|cookie|authorization"
     r"|(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)"
     r"[ _.-]?key(?:[_-]data|[_-]base)?)"
 )
 _QUOTED = r"""(?:\\?"(?:[^"\\\n]|\\[^"\n]|\\"(?=\w))+\\?"|'[^'\n]+')"""
 # A value that only points at a secret, or is plainly none: a variable, a placeholder, a type, a flag, a call.
-_POINTER = (
+POINTER = (
     r"""["'`]?(?:\$\(|\$\{\w+\}|(?-i:\$[A-Z_]+)\b(?![$!#%@])|\$?\{\{|\{[a-z_]+\}|<[a-z_ -]+>)"""
     r"|os\.(?:getenv|environ)|process\.env"
     r"|(?:str|string|bytes|int|bool|none|null|true|false|(?-i:Token|SecretStr)"
     r"|(?:self|cls|this|args|settings|config|request)\.[a-z_.]+)(?![^\s,;)}])"
     r"""|[\w.]{1,80}[(\[](?:["'\[\n]|\Z|(?:[a-z_.]*|\d{1,4})[)\]](?!\w)|[a-z_.]+[,(=\[])"""
 )
-_REFERENCE = rf"""(?!["'`]?(?:\[REDACTED|\*\*)|{_POINTER})"""
+_REFERENCE = rf"""(?!["'`]?(?:\[REDACTED|\*\*)|{POINTER})"""
 # What may close the name, then a type, then the sign: `"token": `, `**Password:** `, `["API_KEY"] = `, `: str = `.
 _ASSIGNED = (
     r"""\\?["'`]?(?:\]|\*\*)?(?:: ?(?:str|string)(?= ?=))?[^\S\n]{0,8}"""
@@ -66,19 +67,29 @@ _RULES = (
         rf"(?i)--[a-z-]{{0,20}}{_NAME} +{_REFERENCE}"
         rf"(?P<secret>{_QUOTED}|(?![a-z]+\b(?![\d!@#$%]) [a-z])[^\s-]\S{{3,}})",
     ),
-    (
-        "pass|secret|token|key",
-        rf"(?i)\b{_NAME}(?: for \S{{1,40}})? (?:is|was|to):? {_REFERENCE}"
-        rf"(?P<secret>{_QUOTED}|(?=\S{{0,60}}[\d!@#$%^&*]\S|\S{{0,60}}\d)(?=\S{{0,60}}[a-z])\S{{6,}})",
-    ),
-    ("password|identified by", rf"(?i)\b(?:with password|identified by) {_REFERENCE}(?P<secret>{_QUOTED})"),
+    (":", rf"(?i){_NAME}: [|>][+-]?\r?\n(?P<secret>(?P<indent>[ \t]++).*+(?:\n(?P=indent).*+)*+)"),  # YAML's block
     ("</", rf"(?i){_NAME}>{_REFERENCE}(?P<secret>[^\s<]{{4,200}})</"),
     # This takes the rest of the line, so it follows the rules that need the names there.
     ("cookie:", r"(?i)\bcookie: *(?P<secret>[^\s=\"']{1,100}=[^\n\"']+)"),
-    ("redis-cli", r"\bredis-cli\b[^\n|;&]{0,200}? -a (?![\"']?\$)(?P<secret>\S+)"),
-    ("curl", r"\bcurl\b[^\n]{0,400}? (?:-u|--user)[ =]?[\"']?[^\s:]{1,100}:(?!\$)(?P<secret>[^\s\"']+)"),
-    ("mysql|mariadb", r"\b(?:mysql|mariadb)\w{0,9} (?:[^\n|;&]{0,200}? )?-p(?![$\s])(?P<secret>\S+)"),
-    ("sshpass|docker login", r"\b(?:sshpass|docker login)\b[^\n|;&]{0,200}? -p ?(?![\"']?\$)(?P<secret>\S+)"),
+    # A short flag holds a password after a program that signs in, or beside a flag that names a user.
+    (
+        " -p| -w| -a",
+        r"(?:\b(?:login|sshpass|mysql\w*|mariadb\S*|mongo\w*|sqlcmd|ldap\w+|(?:un)?(?:zip|rar)|7z\w?)\b|(?<!\S)-U )"
+        rf"(?:[^\n|;&]{{0,200}}?) -[pPw] ?(?![\"']?\$|\d{{1,5}}\b|-)(?P<secret>{_QUOTED}|\S+)",
+    ),
+    ("redis-cli|snmp", r"\b(?:redis-cli\b[^\n|;&]{0,200}? -a|snmp\w+ [^\n|;&]{0,200}?-[cAX]) (?![\"']?\$)(?P<secret>\S+)"),
+    (" -u| --user", r" (?:-[uU]|--user)[ =]?[\"']?[^\s:%$]{1,100}[:%](?!\$|\d+\b)(?P<secret>[^\s\"']+)"),
+    (
+        "-stdin|chpasswd| -s",
+        rf"\b(?:echo|printf) (?:-n )?(?![\"']?\$)(?P<secret>{_QUOTED}|\S+) ?\|[^\n|]{{0,200}}?(?:-stdin|chpasswd|do -S)",
+    ),
+    ("pass ", r"(?i)\b(?:user(?:name)?|login):? \S{1,80} pass (?P<secret>\S+)"),
+    # A user's name and then a password, as a call's arguments.
+    ("auth|login|credential|connect", r"(?i)(?:auth|login|credentials?|connect)\w{0,9} ?=? ?\((?:[\"'][^\"'\n]{1,80}[\"'], ?){1,3}"
+     rf"(?P<secret>{_QUOTED})"),
+    (":", r"(?<!\S)[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]+:[a-z*][\w*-]*:(?P<secret>\S+)"),  # a line of .pgpass
+    ("$", r"(?P<secret>\$(?:\d[a-z]?|y|apr1|argon2\w{1,2})\$[\w./$=,+]{16,})"),  # a password's hash
+    ("+", r"(?<![\w+])(?P<secret>\+[1-9]\d{0,2}(?:[ -]\(?\d{1,5}\)?){2,5})(?<=\d\d)(?![\d:.]\d)"),  # a phone number
     (
         "",
         rf"(?<![A-Za-z0-9])(?P<secret>(?:{_TOKEN_PREFIXES})[\w.=-]{{16,}}|A[KS]IA[A-Z0-9]{{16}}|(?:SK|dapi|key-)[0-9a-f]{{32}}"
@@ -98,17 +109,21 @@ _QUANTITY = (
 )
 _HARMLESS_NAME = (
     r"(?i)(?<![\w.-])(?=[\w.-]{1,60}+ ?[=:])(?=[\w.-]{0,50}(?:token|secret|passw|credential|auth|key))"
-    rf"(?:{_QUANTITY}|[\w.-]+ ?[=:](?= ?(?:{_POINTER}))|(?P<name>\w+)=(?P=name)(?=[,)])"
+    rf"(?:{_QUANTITY}|[\w.-]+ ?[=:](?= ?(?:{POINTER}))|(?P<name>\w+)=(?P=name)(?=[,)])"
     r"|(?:(?:git_)?authors?(?:_name|_email)?|tokenizer"
     r"|(?:token|auth)_?(?:type|header|backend|method|scheme|mode)) ?[=:])"
 )
 _MAX_REPEATED = 32
+_WRAPPED = r"(?<=\[REDACTED\])\r?\n[\w+/-]{8,}=*"
+_CARD = r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])"
+# A wallet's words: twelve or more of three to eight letters, with none of those that hold a sentence together.
+_WORD_LIST = r"\b(?:(?!(?:the|and|for|with|are|was|not|but|from|your|und|der|die|que|les|een|het)\b)[a-z]{3,8}\b(?:\s|$)){12,}"
 
 # Most processes never redact, so none compiles these at start-up.
 _compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 
 
-def mask(text: str, replacement: str) -> str:
+def mask(text: str) -> str:
     found: dict[str, None] = {}
 
     def replace(match: re.Match[str]) -> str:
@@ -118,15 +133,17 @@ def mask(text: str, replacement: str) -> str:
         end = start + len(secret)
         if len(secret) >= 8 and re.search(r"\d", secret) and len(found) < _MAX_REPEATED:
             found[secret] = None
-        return match.string[match.start() : start] + replacement + match.string[end : match.end()]
+        return match.string[match.start() : start] + MASK + match.string[end : match.end()]
 
     lower = text.lower()
     for clues, pattern in _RULES:
         if any(clue in lower for clue in clues.split("|")):
             text = _compiled(pattern).sub(replace, text)
-    text = _compiled(_WORD).sub(lambda match: replace(match) if _is_named_and_random(match) else match[0], text)
+    text = _compiled(_WORD).sub(lambda match: replace(match) if _is_secret_word(match) else match[0], text)
+    text = _compiled(_CARD).sub(lambda match: MASK if _passes_luhn(match[0]) else match[0], text)
+    text = _compiled(_WORD_LIST).sub(_without_wallet, text)
     for secret in found:  # a secret recognised once is a secret where it stands alone too
-        text = text.replace(secret, replacement)
+        text = text.replace(secret, MASK)
     return text
 
 
@@ -135,11 +152,37 @@ def spare_names(text: str, hold: Callable[[str], str]) -> str:
     return _compiled(_HARMLESS_NAME).sub(lambda match: hold(match[0]), text) if "=" in text or ":" in text else text
 
 
-def _is_named_and_random(match: re.Match[str]) -> bool:
+def mask_wrapped(text: str) -> str:
+    """The rest of a masked token that a terminal has broken across lines."""
+    return _compiled(_WRAPPED).sub(lambda match: "" if looks_random(match[0].strip(), 3) else match[0], text)
+
+
+def looks_random(word: str, least_changes: int = 5) -> bool:
     """Random characters change class at every other step, and `camelCase` at every fifth or so."""
-    start, word = match.start(), match[0][:40]
-    named = _compiled(_NEARBY_NAME).search(match.string, max(0, start - _NEARBY_CHARS), start)
-    return bool(named) and len(_CHANGE_OF_CLASS.findall(word)) >= max(5, len(word) / 4.5)
+    word = word[:40]
+    return len(_CHANGE_OF_CLASS.findall(word)) >= max(least_changes, len(word) / 4.5)
+
+
+def _is_secret_word(match: re.Match[str]) -> bool:
+    """Hashes and ids have one case, or a prefix or a path, so they count only after a credential's name."""
+    start, word = match.start(), match[0]
+    if not looks_random(word):
+        return False
+    before = match.string[max(0, start - _NEARBY_CHARS) : start]
+    is_mixed = word not in (word.lower(), word.upper()) and any(map(str.isdigit, word))
+    is_bare = len(word) >= 20 and not re.search("[_/-]", word) and not before.endswith(("/", "-", "_", "."))
+    return (is_mixed and is_bare) or bool(_compiled(_NEARBY_NAME).search(before))
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
+def _without_wallet(match: re.Match[str]) -> str:
+    words = match[0].split()
+    is_varied = len(set(words)) > 0.8 * len(words)
+    return MASK + match[0][len(match[0].rstrip()) :] if is_varied else match[0]
 
 
 def is_secret_field(name: str, value: object) -> bool:

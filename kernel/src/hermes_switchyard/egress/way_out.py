@@ -20,7 +20,7 @@ from ..contract.settings import KernelSettings
 from . import consent
 from .jev import providers, wire
 from .jev.breaker import ACCOUNT_FAULTS
-from .redaction import Redactor
+from .redaction import Redactor, Request
 
 if TYPE_CHECKING:
     from .jev.client import Client
@@ -65,9 +65,9 @@ class WayOut:
         objection = consent.turn_objection(turn) if turn else None
         return Hosting(objection) if objection else chosen
 
-    def redactor(self) -> Redactor:
+    def redactor(self, *, refuses: bool = False) -> Redactor:
         """Without Hermes's scrubber only our own rules apply, and `hosting` lets nothing leave."""
-        return Redactor(hermes.scrubber() or str, hermes.known_secrets())
+        return Redactor(hermes.scrubber() or str, hermes.known_secrets(), refuses=refuses)
 
     def ask(
         self,
@@ -76,14 +76,17 @@ class WayOut:
         deadline: Deadline,
         turn: Turn | None,
         features: Sequence[str],
+        *,
+        mask_doubts: bool = False,
     ) -> Reply:
+        """A doubt in the state refuses the request. One in a question, which may list a whole catalog, is masked."""
         endpoint = self._allowed(turn)
-        redactor = self.redactor()
+        redactor, for_state = self.redactor(), self.redactor(refuses=not mask_doubts)
 
         def encode() -> tuple[dict[str, Question], bytes]:
             clean = (_redacted(question, redactor) for question in questions.values())
             named = dict(zip(redactor.names(questions), clean, strict=True))
-            return named, wire.encode(endpoint, redactor.value(state), named)
+            return named, wire.encode(endpoint, for_state.value(state), named)
 
         sent, payload = self._in_time(encode, deadline)
 
@@ -108,7 +111,7 @@ class WayOut:
 
     def warm_up(self) -> None:
         if endpoint := self.hosting().endpoint:
-            self.redactor().text("compiles the usual rules: --key https://")
+            self.redactor().value(["compiles the usual rules: --key https://", Request("and those for prose", 99)])
             client = self._client(endpoint)
             if not endpoint.is_loopback:
                 client.connect()

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import random
+import re
 import string
+from pathlib import Path
 from typing import NamedTuple
 
 _ALPHANUMERIC = string.ascii_letters + string.digits
@@ -64,3 +66,20 @@ def planted_secrets(seed: int = 0) -> list[Planted]:
     generator = random.Random(seed)
     secrets = [(form, "".join(generator.choices(alphabet, k=length))) for form, length, alphabet in _FORMATS]
     return [Planted(form.format(secret), secret) for form, secret in secrets]
+
+
+class Marked(NamedTuple):
+    text: str
+    secrets: list[str]
+
+    def shows_in(self, output: str) -> bool:
+        """Whether any six characters of a secret are there, unless the rest of the message holds them too."""
+        rest = re.sub("|".join(map(re.escape, self.secrets)), "", self.text)
+        parts = (secret[start : start + 6] for secret in self.secrets for start in range(max(len(secret) - 5, 1)))
+        return any(part in output and part not in rest for part in parts)
+
+
+def marked_messages(path: Path) -> list[Marked]:
+    r"""Messages parted by `%%` lines, with each secret in «guillemets». `\e` and `\u200b` stand for those characters."""
+    text = path.read_text(encoding="utf-8").replace(r"\e[", "\x1b[").replace(r"\u200b", "\u200b")
+    return [Marked(re.sub("[«»]", "", each), re.findall("«(.+?)»", each)) for each in text.strip().split("\n%%\n")]

@@ -31,7 +31,7 @@ _SHAPE = re.compile("|".join(f"({shape})" for shape in _SHAPES.values()))
 _KINDS = tuple(_SHAPES)
 
 # Within a sentence, a quoted command ends at its backtick. A bare one has no clear end, so it takes the clause.
-_CLAUSE = r"""(?:"[^"]{0,300}+"|(?<!\w)'[^']{0,300}+'|[,.?](?!\s|$)|[^,.?。\uff0c])*+"""
+_CLAUSE = r"""(?:"[^"]{0,300}+"|(?<!\w)'[^']{0,300}+'|[.?](?!\s|$)|,(?! [^\W\d]++(?:[ ?']|$))|[^,.?。\uff0c])*+"""
 _INLINE = re.compile(
     r"(?P<name>`[\w./@~#-]++(?:\(\))?`)|`[^`]++`"
     r"|(?<![!-~])(?:(?P<flag>--?[A-Za-z]|/[A-Za-z]{1,12}:|(?:echo|printf) [!-~][^|]{0,200}\|)"

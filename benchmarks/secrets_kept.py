@@ -1,0 +1,82 @@
+"""How many secrets would leave, and how many ordinary requests can still be asked about.
+
+    python benchmarks/secrets_kept.py [--held-out] [--data FOLDER] [--show]
+
+The secret-bearing messages are model-written. Ordinary requests come from `--data`, halved by a hash of their
+conversation or text.
+"""
+
+import argparse
+import gzip
+import json
+import time
+import zlib
+from pathlib import Path
+
+from common import percentile, read_jsonl
+
+from hermes_switchyard import JevError, hermes
+from hermes_switchyard.egress.consent import is_marked
+from hermes_switchyard.egress.redaction import Redactor, Request
+from hermes_switchyard.testing.planted import marked_messages
+from hermes_switchyard.text.messages import task_of, text_of
+
+MESSAGES = Path(__file__).parents[1] / "tests/kernel/data"
+REDACTOR = Redactor(hermes.scrubber())
+
+
+def sent_for_a_turn(text):
+    """`None` if the turn stays on the device."""
+    try:
+        return None if is_marked(text) else REDACTOR.value(Request(task_of(text), 4000))
+    except JevError:
+        return None
+
+
+def ordinary_requests(data):
+    """Each with its source, and the key that decides its half."""
+    for path in sorted(data.glob("sessions/claude-code-*.jsonl.gz")):
+        for conversation in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
+            for message in conversation["messages"]:
+                if message["role"] == "user" and not message.get("meta"):
+                    yield "recorded", conversation["id"], text_of(message["content"])
+    for source, pattern in (("effort", "effort/*.jsonl"), ("routing", "routing/*/dev*.jsonl")):
+        for path in sorted(data.glob(pattern)):
+            yield from ((source, row["text"], row["text"]) for row in read_jsonl(path))
+
+
+def score_secrets(path, show):
+    messages = marked_messages(path)
+    for way, leave in (("a turn's questions", sent_for_a_turn), ("tools and stores", REDACTOR.text)):
+        outputs = [leave(message.text) for message in messages]
+        leaks = [output for message, output in zip(messages, outputs, strict=True) if message.shows_in(output or "")]
+        print(f"{way}: {len(leaks)} of {len(messages)} leak, {outputs.count(None)} stay on the device")
+        if show:
+            print(*(f"    {leak!r}" for leak in leaks), sep="\n")
+
+
+def score_ordinary(data, held_out, show):
+    by_source, milliseconds = {}, []
+    for source, key, text in ordinary_requests(data):
+        if zlib.crc32(key.encode()) % 2 == held_out:
+            start = time.process_time()
+            sent = sent_for_a_turn(text)
+            milliseconds.append((time.process_time() - start) * 1000)
+            by_source.setdefault(source, []).append((text, sent))
+    for source, rows in by_source.items():
+        asked, whole = sum(sent is not None for _, sent in rows), sum(sent == text.strip() for text, sent in rows)
+        print(f"{source}: {asked / len(rows):.1%} of {len(rows)} can be asked about, {whole / len(rows):.1%} unchanged")
+        if show:
+            print(*(f"    {text[:160]!r}" for text, sent in rows if sent is None), sep="\n")
+    print(f"CPU per request: median {percentile(milliseconds, 50):.2f} ms, p99 {percentile(milliseconds, 99):.1f} ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="the folder that holds sessions/, effort/ and routing/")
+    parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--show", action="store_true", help="print the leaks, and the requests kept on the device")
+    args = parser.parse_args()
+    score_secrets(MESSAGES / f"secrets_{'held_out' if args.held_out else 'development'}.txt", args.show)
+    if args.data:
+        score_ordinary(args.data, args.held_out, args.show)

@@ -1,0 +1,190 @@
+"""Where text speaks of a credential whose value no rule has bounded. It reads text in which those rules have run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .secret_patterns import MASK, POINTER, looks_random
+from .vocabulary import ACCESS, KEYS, PASSWORDS
+
+Span = tuple[int, int]
+
+_REACH = 400
+_MASKED = re.escape(MASK)
+_LINE_END = r"\n|\\n|\Z"
+# A doubt ends where a shell's next command starts, so that an approval prompt still shows that command.
+_CLAUSE = re.compile(rf".{{0,{_REACH}}}?(?={_LINE_END}|; | && | \|\|? |\$\()|.*")
+_NAME_END = re.compile(r"""(?:[_-]?\d)?\\?["'`]?(?:\]|\*\*)?""")
+_SIGN = re.compile(r"""(?: ?\([^()\n]{0,40}\))?[ \t]*(?:=>|->|:=|=(?!=)|:(?!:)|[\uff1a\uff1d→]|- )(?:\*\*)?[ \t]*""")
+_NO_VALUE = re.compile(
+    rf"""(?i){POINTER}|""|''|\{{|\[(?!RED)|pass\w*(?:[,)]|$)"""
+    rf"""|\\?["'`]?(?:\*{{3,}}+|•++|{_MASKED})(?! \w++(?![=:]))"""
+)
+_NEXT_LINE = re.compile(r"(?:\s|\\n)*+(?P<line>(?:(?!\\n).)++)")
+_STATEMENT = re.compile(r"\s*(?:if|elif|while|for|def|class|case|with|except) ")
+_SECOND_ARGUMENT = re.compile(rf"""(?<=["']), ?\\?["'](?!{_MASKED})(?P<value>[^"'\n]{{3,200}})["']\s*\)""")
+_VALUE_FIELD = re.compile(
+    rf"""(?i)(?:[\s,]|\\n){{1,60}}\\?["']?(?:value|default)\\?["']? ?[:=] ?(?!{_NO_VALUE.pattern[4:]})(?P<value>.+)"""
+)
+_COPULA = re.compile(
+    r"(?i)(?:'s|\b(?:is|was|are|be|to|now|remains|reads))\b:? "
+    r"(?!(?:an?|the|not|no|too|in|on|at|for|that|your|my|an\w+|at least|be|being|set|sent|kept|wrong|in(?:correct|valid)"
+    r"|valid|empty|missing|weak|strong|optional|something|continue|log|sign|reset|change|\w+ed)\b)"
+)
+_GIVEN_BEFORE = re.compile(r"(?i)\b(?:(?:is|was) (?:the|my|our|your|his|her|their)|as (?:the|my)) (?:\S+ ){0,2}$")
+# What follows the word "password" when no value does.
+_HARMLESS_NEXT = re.compile(
+    r"(?i)\W*+$|[.?!,)}>/(\[_-]|\s*+(?:[<{$(*/|=!+-]|(?:an?|the|and|or|of|on|in|at|to|for|from|with|without|by|as|if"
+    r"|is|are|was|be|has|have|that|which|when|you|i|we|it|not|must|should|can|will|may|do|does|here|below|again|only|via"
+    r"|reset|change|field|input|box|form|prompt|manager|policy|rules?|hash\w*|length|strength|expir\w+|recovery|file"
+    r"|login|auth|str|string|text|varchar|holding|\w+(?:ed|tion|ments?|ity)"
+    r"|vergessen|ändern|oublié|olvidada|dimenticata|vergeten)\b)"
+)
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_LATIN_RUN = re.compile(r"[!-~]{4}")
+_CANDIDATE = re.compile(r"""[^\s"'`,;()<>\[\]{}“”‘’«»\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{4,}""")
+_NOT_A_VALUE = re.compile(
+    r"(?i)[\w.+-]++@[\w-]++\.[a-z.]++|[\w./~-]+\.[a-z]{1,5}(?::[\d:]+)?|[.~]?/[\w./-]*|v?\d+(?:[.:]\d+)+\w{0,2}"
+    r"|\d{4}-\d\d-\d\d\S*|(?:19|20)\d\d|\d+-?[a-z]{1,7}|(?:python|oauth|base|sha|aes|rsa|utf|ed|int|float|argon|pbkdf)-?\d+\w{0,2}"
+    r"|[$@#-]\S*|\S*[=]\S*|\w+://\S*"
+)
+_LETTER_AND_MORE = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|\w[!@#$%^&*+]+\w)).{6}|[\d-]{4,}$")
+_DELIMITERS = "|\t,;"
+_GIVES = re.compile(r"(?i)\b(?:with|using|uses?|is|are|was|as|try|enter|type|mit|avec|con|com|met)\b|[:/\"“]|'s\b|,")
+_GIVING_REACH = 50
+_SETTLED = re.compile(rf"(?:\W+\w+){{0,4}}?\W*{_MASKED}")
+_LINK = re.compile(r"(\w+://[^\s/?#]*+)([^\s?#]*+)(\S*+)")
+
+
+def spans(text: str) -> list[Span]:
+    """The stretches in which such a value may stand, in order and apart."""
+    found: list[Span] = []
+    for vocabulary in (PASSWORDS, KEYS):
+        reached = 0
+        for name in vocabulary.mentions(text):
+            if name.end() + _REACH > reached:  # or a table of names would be read once for each
+                around = list(_around(name, is_password=vocabulary is PASSWORDS))
+                reached = max([reached, *(end for _, end in around)])
+                found += around
+    found += (span for name in ACCESS.mentions(text) for span in _beside_access(name))
+    merged: list[Span] = []
+    for start, end in sorted(found):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif text[start:end].replace(MASK, "").strip(" \t\r\n\\\"'`.,}]"):
+            merged.append((start, end))
+    return merged
+
+
+def in_prose(prose: str) -> bool:
+    """People give a password in too many ways to follow, so in their own words the subject is enough."""
+    if PASSWORDS.is_in(prose) or any(not _SETTLED.match(prose, name.end()) for name in KEYS.mentions(prose)):
+        return True
+    for name in ACCESS.mentions(prose):
+        after = prose[name.end() : name.end() + _GIVING_REACH]
+        if prose.endswith("/", 0, name.start()):  # a folder, such as /root
+            continue
+        is_given = _GIVES.search(re.split(r"[.?!](?:\s|$)", after)[0]) and not _SETTLED.match(after)
+        if is_given or not name[0].isascii() or any(_values(prose, name.start() - _GIVING_REACH, name.end() + 80)):
+            return True
+    return False
+
+
+def without_odd_words(prose: str, pasted: str) -> str:
+    """A password can come with nothing to announce it, and no decision about a turn needs a word like one.
+
+    Nor does it need a word that follows a password's name in what was `pasted`.
+    """
+    followers = (_CANDIDATE.search(pasted, name.end(), name.end() + _REACH) for name in PASSWORDS.mentions(pasted))
+    named = {follower[0].lstrip("=:") for follower in followers if follower}
+
+    def word(match: re.Match[str]) -> str:
+        bare = match[0].rstrip(".:?!")
+        is_pair = re.fullmatch(r"[\w.@-]+:[^\s/:]{4,}", bare) and not _NOT_A_VALUE.fullmatch(bare)
+        is_odd = bare in named or (len(bare) > 5 and (_could_be_value(bare) or looks_random(bare)))
+        return MASK + match[0][len(bare) :] if is_pair or (is_odd and "://" not in bare) else match[0]
+
+    def link(match: re.Match[str]) -> str:
+        path = "/".join(_CANDIDATE.sub(word, part) for part in match[2].split("/"))
+        return match[1] + path + (f"?{MASK}" if match[3][1:] else match[3])
+
+    return _CANDIDATE.sub(word, _LINK.sub(link, prose) if "://" in prose else prose)
+
+
+def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
+    text = name.string
+    end = _end_of(_NAME_END, text, name.end())
+    before = text[max(0, name.start() - _REACH) : name.start()].rpartition("\n")[2]
+    line_start, clause_end = name.start() - len(before), _end_of(_CLAUSE, text, end)
+
+    if apart := _SECOND_ARGUMENT.match(text, end) or _VALUE_FIELD.match(text, end):
+        yield apart.span("value")
+    elif rows := _rows_under(text, line_start, name.start()):
+        yield rows
+    elif sign := _SIGN.match(text, end):
+        if not text[sign.end() : clause_end].strip():
+            below = None if _STATEMENT.match(before) else _NEXT_LINE.match(text, sign.end())
+            if below and not _NO_VALUE.match(below["line"]) and (is_password or ":" not in below["line"]):
+                yield below.span("line")
+        elif is_password and not _NO_VALUE.match(text, sign.end()):
+            yield sign.end(), clause_end
+    elif is_password:
+        yield from _values(text, max(line_start, name.start() - _GIVING_REACH), min(clause_end, end + 2 * _GIVING_REACH))
+        if _GIVEN_BEFORE.search(before):
+            yield line_start, name.start()
+        if _may_give_a_password(name[0], text[end:clause_end]):
+            yield end + text.startswith(" ", end), clause_end
+    else:
+        yield from _values(text, end, min(clause_end, end + _GIVING_REACH))
+        if name[0].isupper() and before.lstrip().lower().startswith(("env ", "set", "#define ")):
+            yield end, clause_end
+
+
+def _may_give_a_password(name: str, after: str) -> bool:
+    if _UNSPACED.match(name[-1]):
+        return bool(_LATIN_RUN.search(after))
+    if ": " in after[:_GIVING_REACH] and not after.startswith((" in: ", " holding", ",", ")")):
+        return True
+    return bool(_COPULA.search(after, 0, 2 * _GIVING_REACH)) or not _HARMLESS_NEXT.match(after)
+
+
+def _beside_access(name: re.Match[str]) -> Iterator[Span]:
+    """These words fill code and logs, so only a value that is plainly being given counts."""
+    text, end = name.string, name.end()
+    after = text[end : end + _GIVING_REACH].partition("\n")[0]
+    for start, stop in _values(text, end, end + len(after)):
+        lead = text[end:start].rstrip("\"'`")
+        if lead.endswith((" is ", " with ", " using ", " / ")) or (name[0] == "PIN" and len(lead) < 4):
+            yield start, stop
+
+
+def _rows_under(text: str, line_start: int, position: int) -> Span | None:
+    """The rows of a table in which the name at `position` heads a column."""
+    end = text.find("\n", position, position + _REACH)
+    header = text[line_start : max(end, 0)]
+    delimiter = max(_DELIMITERS, key=header.count)
+    if delimiter not in header or re.search(r"[=(){}:]|[,;]\s*$", header):
+        return None
+    if any(len(cell.split()) > 3 for cell in header.split(delimiter)):
+        return None
+    stop = _end_of(re.compile(rf"(?:\n[^\n{re.escape(delimiter)}]*+{re.escape(delimiter)}.*+)*+"), text, end)
+    return (end + 1, stop) if stop > end else None
+
+
+def _values(text: str, start: int, end: int) -> Iterator[Span]:
+    """The words that begin in this stretch and could be a credential's value."""
+    for word in _CANDIDATE.finditer(text, max(start, 0), end + _REACH):
+        if word.start() >= end:
+            break
+        if _could_be_value(word[0].strip(".:?")):
+            yield word.span()
+
+
+def _could_be_value(word: str) -> bool:
+    return bool(_LETTER_AND_MORE.match(word[:_REACH])) and not _NOT_A_VALUE.fullmatch(word[:_REACH])
+
+
+def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position

@@ -1,0 +1,75 @@
+"""What people call a credential, in the common languages. A term is a stem, unless it ends in `$`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+
+class Vocabulary:
+    """Terms parted by commas. One that starts with `^` starts a word, or a part of a name such as `dbPin`."""
+
+    def __init__(self, terms: str) -> None:
+        self._terms = {term.strip("^$"): term for term in re.split(r"\s*[,\n]\s*", terms.strip())}
+        self._ascii = [stem for stem in self._terms if stem.isascii()]
+
+    def mentions(self, text: str) -> Iterator[re.Match[str]]:
+        """Looking for each stem first is many times faster than one pattern of them all."""
+        lower = text.lower()
+        present = [self._terms[stem] for stem in (self._ascii if text.isascii() else self._terms) if stem in lower]
+        return _pattern(tuple(present)).finditer(text) if present else iter(())
+
+    def is_in(self, text: str) -> bool:
+        return any(self.mentions(text))
+
+
+@lru_cache(maxsize=256)
+def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
+    def expression(term: str) -> str:
+        start = "(?-i:(?<![A-Za-zÀ-ÿ])|(?<=[a-z])(?=[A-Z]))" if term.startswith("^") else ""
+        end = "(?![a-zà-ÿ])" if term.endswith("$") else "[a-zà-ɏ\u0370-\u052f]{0,12}+"
+        return start + re.escape(term.strip("^$")) + end
+
+    return re.compile("|".join(map(expression, sorted(terms, key=len, reverse=True))), re.IGNORECASE)
+
+
+PASSWORDS = Vocabulary("""
+    password, passwd, pasword, passord, passwrd, passowrd, pssword, pass word, passphrase, pass phrase, passcode
+    p/w$, ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
+    seed phrase, recovery phrase, secret phrase, seed words, recovery words, security answer, maiden name
+    passwort, passwört, kennwort, zugangsdaten, zugangscode, geheimzahl, wachtwoord, lösenord, losenord, adgangskode
+    kodeord, salasan, lykilorð, parool, slaptažod, mot de passe, mots de passe, ^mdp$, code secret, code d'accès
+    contraseña, contrasena, contrasenya, contrasinal, ^senha, palavra-passe, palavra passe, parola d'ordine, ^parola$
+    ^parolă, ^parolam, ^parole$, şifre, ^sifre, hasło, hasła, hasłem, ^haslo, ^heslo, ^hesla$, ^heslem, ^geslo, lozink
+    jelszó, jelszav, fjalëkalim, pasahitz, nenosiri, nywila, wagwoord, kata sandi, kata laluan, ^sandi$, sandinya
+    mật khẩu, mat khau, парол, лозинк, құпиясөз, κωδικ, συνθηματικ, პაროლ, գաղտնաբառ, סיסמ
+    كلمة السر, كلمة المرور, كلمة سر, كلمة مرور, الرقم السري, باسورد, رمز عبور, گذرواژه, پسورد, پاس ورڈ, پاسورڈ
+    पासवर्ड, পাসওয়ার্ড, கடவுச்சொல், పాస్వర్డ్, પાસવર્ડ, ਪਾਸਵਰਡ, പാസ്വേഡ്, ಪಾಸ್ವರ್ಡ್, รหัสผ่าน, พาสเวิร์ด
+    密码, 密碼, 口令, 助记词, 助記詞, パスワード, パスフレーズ, パスコード, 暗証番号, 合言葉, 비밀번호, 비번, 패스워드, 암호
+""")
+"""A person chose the value, so it may look like any word."""
+
+KEYS = Vocabulary("""
+    secret$, secrets$, credential, ^cred$, apikey, api key, api_key, api-key, access key, access_key, private key
+    private_key, secret key, secret_key, license key, licence key, product key, recovery key, encryption key
+    master key, unseal, api token, access token, auth token, bot token, bearer, _token$, ^otp$, ^totp$, ^2fa$, ^mfa$
+    one-time code, verification code, security code, recovery code, backup code, access code, door code, gate code
+    alarm code, sms code, card number, ^ssn$, social security number, ^mnemonic$, ^pwd$, ^clave$, ^claves$, credencia
+    credenzial, identifiants, geheimnis, api-schlüssel, clé api, clé d'api, clé secrète, chave de api, chave api
+    chiave api, секрет, токен, учетные данные, учётные данные, 密钥, 密鑰, 金鑰, 秘钥, 令牌, 验证码, 驗證碼, 凭证
+    秘密鍵, apiキー, トークン, 認証コード, 토큰, 인증번호, api 키, รหัส, رمز
+""")
+"""The value was issued, or the word has other meanings too."""
+
+ACCESS = Vocabulary("""
+    ^token$, ^key$, ^pin$, ^pass$, ^auth$, authenticat, ^login, ^logon, log in$, log into, log on$, log me in
+    logged in, logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, ^ssh$, ^rdp$, ^vpn$
+    unlock, decrypt, encrypted, protected, opens with, ^admin$, ^root$, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa
+    ^account$, ^acct$, ^user$, connect to, connect with, get in$, get into, ^router$, the code is, code for the
+    combination, keypad, lockbox, ^wallet, ^seed$, security question, anmeld, einlogg, benutzer, schlüssel, ^clé$
+    connecte-toi, identifiant, utilisateur, usuario, usuário, inicia sesión, iniciar sesión, ^chave$, chiave, ^accedi
+    utente, inlogg, zaloguj, klucz, kullanıcı, anahtar, đăng nhập, логин, логін, войди, зайди, ключ, مفتاح
+    登录, 登入, 账号, 帳號, 用户名, ログイン, 로그인, 아이디
+""")
+"""Getting in somewhere. These matter only beside something that could be a value."""
