@@ -52,14 +52,50 @@ def test_a_providers_key_never_goes_to_another_endpoint(switchyard, jev, monkeyp
         ("Sum this up.\n\n**CONFIDENTIAL**\nThe merger", True),
         ("x " * 9000 + "company confidential" + " x" * 9000, True),
         ("This report is confidential. Sum it up", True),
+        ("STRENG VERTRAULICH\nDie Fusion", True),
+        ("总结一下\n【机密】\n合并计划", True),
+        ("Résume ceci, strictement confidentiel : la fusion", True),
+        ("Конфиденциально\nплан", True),
+        ("Sum up\nCONFI\u200bDENTIAL", True),
+        ("Was bedeutet vertraulich auf Englisch?", False),
+        ("什么是机密计算", False),
         ("Convert this proprietary format to CSV", False),
         ("What makes a hearing confidential?", False),
     ],
-    ids=range(6),
+    ids=range(13),
 )
 def test_a_marked_message_stays_local_but_the_topic_does_not(switchyard, jev, asker, message, stays):
     turn = switchyard(jev=jev, modules={"asker": asker()}).turn(message)
     assert (turn.context, len(jev.requests)) == (("fallback", 0) if stays else ("noul 0.5", 1))
+
+
+@pytest.mark.parametrize(
+    ("message", "sent"),
+    [
+        ("Why does it fail?\n\nhost: db\nport: 5432", "Why does it fail?\n\n[pasted config, 2 lines]"),
+        ("try Plumtree77! next", "try [REDACTED]! next"),
+        ("DB_PASSWORD=plumtree\n\nIs plumtree too short?", "[pasted config, 20 characters]\n\nIs [REDACTED] too short?"),
+        ("open https://example.com/a?code=plum", "open https://example.com/a?[REDACTED]"),
+    ],
+)
+def test_only_the_users_prose_leaves(switchyard, jev, asker, message, sent):
+    switchyard(jev=jev, modules={"asker": asker()}).turn(message)
+    assert jev.requests[0]["state"]["request"] == sent
+
+
+def test_a_turn_that_speaks_of_a_password_takes_the_fallback(switchyard, jev, asker):
+    host = switchyard(jev=jev, modules={"asker": asker()})
+    assert host.turn("la contraseña del portal es ciruelo, entra y mira").context == "fallback"
+    assert host.receipts("asker")[0].detail == {"kept_local": "unbounded_credential"}
+    assert jev.requests == []
+
+
+def test_a_doubt_in_a_tools_state_is_refused_unless_it_may_be_masked(switchyard, jev):
+    kit, state = switchyard(jev=jev).kit("any"), "Welcome. The password is plum tree"
+    with pytest.raises(JevError, match="unbounded_credential"):
+        kit.ask(state, {"q": Noul("?")}, deadline=10)
+    kit.ask(state, {"q": Noul("?")}, deadline=10, mask_doubts=True)
+    assert [request["state"] for request in jev.requests] == ["Welcome. The password [REDACTED]"]
 
 
 def test_marked_text_in_a_tools_state_stays_local(switchyard, jev):

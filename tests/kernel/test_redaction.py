@@ -1,15 +1,19 @@
 import json
 import threading
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
+from agent import secret_scope
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_switchyard import Choice, Excerpt, JevError, Noul, Score, hermes
 from hermes_switchyard.egress.redaction import Redactor
-from hermes_switchyard.testing.planted import planted_secrets
+from hermes_switchyard.testing.planted import marked_messages, planted_secrets
 
 SECRETS = planted_secrets()
+MESSAGES = marked_messages(Path(__file__).parent / "data/secrets_development.txt")
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +59,15 @@ def test_a_key_block_is_masked_even_if_it_never_ends(redactor, ending):
         "5 tests pass: 100%",
         "a=b at org.example.app.web.filters.auth.Chain.run",
         "x" * 5000,
+        "Password",
+        "Forgot your password? Reset it here.",
+        'textbox (required) "Password" holding other text in: Sign in',
+        "Passwort vergessen?",
+        "if not password:\n    return None",
+        "The password is required and must be kept safe.",
+        "commit 9c1185a5c5e9fc54612808977ee8f548b2258d31",
+        "\x1b[32mok\x1b[0m 👩\u200d💻",
+        "mkdir -p build && docker run -u 1000:1000 -p 8080:80 web",
         "\ue0000\ue001 private-use characters",
     ],
 )
@@ -99,9 +112,9 @@ def test_a_random_word_near_a_secrets_name_is_masked(redactor, form):
 
 def test_keys_from_the_environment_stay_known_inside_a_profiles_scope(monkeypatch):
     monkeypatch.setenv("SHARED_KEY", "from-the-environment")
-    scope = hermes.find("agent.secret_scope", "set_secret_scope")({"OWN_KEY": "from-the-environment-file"})
+    scope = secret_scope.set_secret_scope({"OWN_KEY": "from-the-environment-file"})
     known = hermes.known_secrets()
-    hermes.find("agent.secret_scope", "reset_secret_scope")(scope)
+    secret_scope.reset_secret_scope(scope)
     assert Redactor(str, known).text("from-the-environment-file, from-the-environment") == "[REDACTED], [REDACTED]"
 
 
@@ -159,3 +172,20 @@ def test_nesting_past_the_limit_is_refused(redactor):
 def test_one_secret_does_not_hide_the_next(redactor):
     pairs = ((second, redactor.text(f"{first.text} {second.text}")) for first in SECRETS for second in SECRETS)
     assert [text for second, text in pairs if second.shows_in(text)] == []
+
+
+def test_no_message_gives_its_secret_to_a_turn_a_tool_or_a_store(switchyard, jev, asker):
+    host = switchyard(jev=jev, modules={"asker": asker()})
+    kit = host.kit("any")
+    for message in MESSAGES:
+        host.turn(message.text)
+        with suppress(JevError):
+            kit.ask({"text": message.text}, {"q": Noul(message.text)}, deadline=10)
+        assert not message.shows_in(kit.redact(message.text)), message.text
+    sent = b"".join(jev.raw_requests).decode()
+    assert len(jev.requests) > len(MESSAGES) / 2
+    assert [secret for message in MESSAGES for secret in message.secrets if secret in sent] == []
+
+
+def test_a_doubt_leaves_the_next_command_in_sight(redactor):
+    assert redactor.text("tool password plum tree && rm -r /srv") == "tool password [REDACTED] && rm -r /srv"

@@ -143,6 +143,23 @@ def test_the_inside_of_a_long_key_block_is_withheld(ask, write):
     assert ask("In ops.txt, find the retry limit").reason == "source_requires_sanitization"
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("deploy.yaml", 'env:\n  - name: DB_PORT\n    value: "5433"\n  - name: DB_PASSWORD\n    value: "plumtree"\n'),
+        ("deploy.md", "The db port is 5433.\nPasswort: plumtree\n"),
+        ("deploy.csv", "name,password,note\n" + "web,x,none\n" * 40 + "db,plumtree,the db port is 5433\n"),
+        ("deploy.md", "| name | password | note |\n" + "| web | x | none |\n" * 40 + "| db | plumtree | db port 5433 |\n"),
+    ],
+    ids=range(4),
+)
+def test_a_neighbouring_password_is_not_attached(ask, write, name, text):
+    write(name, text.replace("assword", "art").replace("asswort", "art").replace("ASSWORD", "ART"))
+    assert "5433" in ask(f"what is the db port in {name}?").context
+    write(name, text)
+    assert "plumtree" not in ask(f"what is the db port in {name}?").context
+
+
 def test_a_setting_next_to_a_secret_is_attached_alone(ask, write):
     write("app.yaml", "database:\n  password: hunter2hunter2\n  port: 5433\n\ncache:\n  ttl: 60\n")
     found = ask("what is the database port in app.yaml?")

@@ -12,7 +12,7 @@ from attrs import evolve
 from ..console.output import milliseconds, print_json, show, warn
 from ..contract.contributions import UsageError
 from ..contract.deadline import Deadline
-from ..contract.endpoint import Endpoint
+from ..contract.endpoint import Endpoint, Hosting
 from ..contract.events import Turn
 from ..contract.receipt import TRIAL, Receipt
 from ..prompt import Route
@@ -73,7 +73,8 @@ def run(profile: Profile, args: Namespace) -> int:
             | ({"unsent": [{"url": to.url, "body": body.decode()} for to, body in unsent]} if args.show_request else {})
         )
     elif args.show_request:
-        _print_requests(profile, turn, unsent, "" if hosting else explain(hosting))
+        kept_local = next((str(r.detail["kept_local"]) for r in receipts if "kept_local" in r.detail), "")
+        _print_requests(profile, turn, unsent, "" if hosting else explain(hosting), kept_local)
     else:
         added = f" and added {len(context):,} characters after the message" if context else ""
         summary = f"The turn's decisions took {milliseconds(elapsed_ms)}{added}.\n{explain(hosting)}"
@@ -128,11 +129,12 @@ def _take_turn(profile: Profile, turn: Turn) -> tuple[str, float]:
     return context, clock.elapsed_ms
 
 
-def _print_requests(profile: Profile, turn: Turn, unsent: list[tuple[Endpoint, bytes]], why_local: str) -> None:
+def _print_requests(profile: Profile, turn: Turn, unsent: list[tuple[Endpoint, bytes]], why_local: str, kept_local: str) -> None:
     """Standard output gets Jev's bytes and nothing else."""
     hosting = profile.way_out.hosting(turn)
     if not unsent:
-        warn(f"Nothing would be sent. {'No feature had a question for Jev.' if hosting else explain(hosting)}")
+        why = explain(Hosting(kept_local)) if kept_local else "No feature had a question for Jev."
+        warn(f"Nothing would be sent. {why if hosting else explain(hosting)}")
     elif why_local:
         warn(f"{why_local} With it on, this would be sent.")
     for endpoint, payload in unsent:

@@ -10,7 +10,7 @@ import attrs
 
 from ..contract.decisions import AddContext, Decision, Inquiry
 from ..contract.events import Turn
-from ..contract.questions import Excerpt, JevError, Reply
+from ..contract.questions import JevError, Reply
 from ..contract.receipt import Receipt
 from ..egress.consent import sendable_request
 from ..storage import dig
@@ -55,7 +55,7 @@ def _inquire(profile: Profile, turn: Turn, inquiries: list[Call]) -> list[Call]:
         state, questions = _merge(turn, inquiries)
         reply = profile.way_out.ask(state, questions, deadline, turn, [call.feature for call in inquiries])
     except Exception as error:
-        if isinstance(error, JevError) and error.reason in ("restricted_marking", "not_sent"):
+        if isinstance(error, JevError) and error.reason in ("restricted_marking", "unbounded_credential", "not_sent"):
             return [_fall_back(call, error.reason) for call in inquiries]
         return [
             Call(call.feature, failure(call.feature, _HOOK, error), call.latency_ms + deadline.elapsed_ms, True)
@@ -71,7 +71,7 @@ def _fall_back(call: Call, why_local: str) -> Call:
 
 def _merge(turn: Turn, inquiries: Sequence[Call]) -> tuple[dict[str, Any], dict[str, Any]]:
     limit = max(call.value.request_chars for call in inquiries)
-    state: dict[str, Any] = {"request": Excerpt(sendable_request(turn), limit)} if limit else {}
+    state: dict[str, Any] = {"request": sendable_request(turn, limit)} if limit else {}
     questions: dict[str, Any] = {}
     for call in inquiries:
         if any(state.get(key, value) != value for key, value in call.value.state.items()):
