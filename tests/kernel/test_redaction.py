@@ -36,7 +36,7 @@ def test_a_secret_inside_json_text_is_masked(redactor, planted):
 def test_a_key_block_is_masked_even_if_it_never_ends(redactor, ending):
     kind = "OPENSSH PRIVATE"
     text = redactor.text(f"before\n-----BEGIN {kind} KEY-----\nb3BlbnNzaC1rZXk{ending.format(kind)}")
-    assert text == "before\n[REDACTED]" + ("\nafter" if ending else "")
+    assert text == "before\n[REDACTED]\n" + ("\n\nafter" if ending else "")
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,8 @@ def test_a_key_block_is_masked_even_if_it_never_ends(redactor, ending):
         "a=b at org.example.app.web.filters.auth.Chain.run",
         "x" * 5000,
         "Password",
+        "error: expected -----BEGIN RSA PRIVATE KEY-----\nretrying",
+        "uses: actions/checkout@v4 and git@example.com:team/repo.git",
         "Forgot your password? Reset it here.",
         'textbox (required) "Password" holding other text in: Sign in',
         "Passwort vergessen?",

@@ -5,27 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ..text.scripts import is_unspaced
 from .secret_patterns import MASK, POINTER, looks_random
-from .vocabulary import ACCESS, KEYS, PASSWORDS
+from .vocabulary import CODES, HINTS, KEYS, PASSWORDS, SIGNING_IN
 
 Span = tuple[int, int]
 
 _REACH = 400
 _MASKED = re.escape(MASK)
-_LINE_END = r"\n|\\n|\Z"
+# Line breaks and tabs inside JSON, and the line numbers that a file reader adds.
+_LAYOUT = re.compile(r"(?:\\r)?\\n(?: *\d+\|)?|\n *\d+\|(?!.*\|)|\\t")
 # A doubt ends where a shell's next command starts, so that an approval prompt still shows that command.
-_CLAUSE = re.compile(rf".{{0,{_REACH}}}?(?={_LINE_END}|; | && | \|\|? |\$\()|.*")
+_CLAUSE = re.compile(rf".{{0,{_REACH}}}?(?=\n|\Z|; | && | \|\|? |\$\()|.{{{_REACH}}}\S{{0,{_REACH}}}")
 _NAME_END = re.compile(r"""(?:[_-]?\d)?\\?["'`]?(?:\]|\*\*)?""")
 _SIGN = re.compile(r"""(?: ?\([^()\n]{0,40}\))?[ \t]*(?:=>|->|:=|=(?!=)|:(?!:)|[\uff1a\uff1d→]|- )(?:\*\*)?[ \t]*""")
 _NO_VALUE = re.compile(
     rf"""(?i){POINTER}|""|''|\{{|\[(?!RED)|pass\w*(?:[,)]|$)"""
     rf"""|\\?["'`]?(?:\*{{3,}}+|•++|{_MASKED})(?! \w++(?![=:]))"""
 )
-_NEXT_LINE = re.compile(r"(?:\s|\\n)*+(?P<line>(?:(?!\\n).)++)")
+_NEXT_LINE = re.compile(r"\s*+(?P<line>.++)")
 _STATEMENT = re.compile(r"\s*(?:if|elif|while|for|def|class|case|with|except) ")
 _SECOND_ARGUMENT = re.compile(rf"""(?<=["']), ?\\?["'](?!{_MASKED})(?P<value>[^"'\n]{{3,200}})["']\s*\)""")
 _VALUE_FIELD = re.compile(
-    rf"""(?i)(?:[\s,]|\\n){{1,60}}\\?["']?(?:value|default)\\?["']? ?[:=] ?(?!{_NO_VALUE.pattern[4:]})(?P<value>.+)"""
+    rf"""(?i)[\s,]{{1,60}}\\?["']?(?:value|default)\\?["']? ?[:=] ?(?!{_NO_VALUE.pattern[4:]})(?P<value>.+)"""
 )
 _COPULA = re.compile(
     r"(?i)(?:'s|\b(?:is|was|are|be|to|now|remains|reads))\b:? "
@@ -41,17 +43,22 @@ _HARMLESS_NEXT = re.compile(
     r"|login|auth|str|string|text|varchar|holding|\w+(?:ed|tion|ments?|ity)"
     r"|vergessen|ändern|oublié|olvidada|dimenticata|vergeten)\b)"
 )
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _LATIN_RUN = re.compile(r"[!-~]{4}")
 _CANDIDATE = re.compile(r"""[^\s"'`,;()<>\[\]{}“”‘’«»\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{4,}""")
 _NOT_A_VALUE = re.compile(
     r"(?i)[\w.+-]++@[\w-]++\.[a-z.]++|[\w./~-]+\.[a-z]{1,5}(?::[\d:]+)?|[.~]?/[\w./-]*|v?\d+(?:[.:]\d+)+\w{0,2}"
     r"|\d{4}-\d\d-\d\d\S*|(?:19|20)\d\d|\d+-?[a-z]{1,7}|(?:python|oauth|base|sha|aes|rsa|utf|ed|int|float|argon|pbkdf)-?\d+\w{0,2}"
-    r"|[$@#-]\S*|\S*[=]\S*|\w+://\S*"
+    r"|(?-i:[A-Z\d.]*_[A-Z\d_.]+)|(?-i:\$[A-Z_]+)|[@#-][\w-]*|\S*[=]\S*|\w+://\S*"
 )
 _LETTER_AND_MORE = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|\w[!@#$%^&*+]+\w)).{6}|[\d-]{4,}$")
 _DELIMITERS = "|\t,;"
-_GIVES = re.compile(r"(?i)\b(?:with|using|uses?|is|are|was|as|try|enter|type|mit|avec|con|com|met)\b|[:/\"“]|'s\b|,")
+_GIVES = re.compile(
+    r"(?i)(?:[^.?!\n]|\.\S){0,50}?(?:\b(?:with|using|uses?|is|are|was|as|try|enter|type|mit|avec|con|com|met)\b|[:/\"“,]|'s\b)"
+)
+_CODE = re.compile(r"(?: [^\W\d]+){0,5}:? (?!(?:19|20)\d\d\b)(\d{3}[ -]\d{3}|\d{4,8})\b(?![.:-]\d)")
+_AFTER_ADDRESS = re.compile(r"@[\w.-]{1,80}\.[a-z]{2,6}(?: / |:(?!\d)| and (?=\w+ (?:for|to)\b))([^\s@/]{4,}+)(?!\S)")
+_ORACLE_LOGIN = re.compile(r"(?:sqlplus|sql|rman|expdp|impdp|connect) (?:-\w )?\w{1,30}/([^\s@]{1,80})")
+_SLASHED = re.compile(r"\w / \S{6}")  # a name / its password
 _GIVING_REACH = 50
 _SETTLED = re.compile(rf"(?:\W+\w+){{0,4}}?\W*{_MASKED}")
 _LINK = re.compile(r"(\w+://[^\s/?#]*+)([^\s?#]*+)(\S*+)")
@@ -59,6 +66,7 @@ _LINK = re.compile(r"(\w+://[^\s/?#]*+)([^\s?#]*+)(\S*+)")
 
 def spans(text: str) -> list[Span]:
     """The stretches in which such a value may stand, in order and apart."""
+    text = _LAYOUT.sub(lambda match: ("\t" if match[0] == r"\t" else "\n").ljust(len(match[0])), text)
     found: list[Span] = []
     for vocabulary in (PASSWORDS, KEYS):
         reached = 0
@@ -67,7 +75,10 @@ def spans(text: str) -> list[Span]:
                 around = list(_around(name, is_password=vocabulary is PASSWORDS))
                 reached = max([reached, *(end for _, end in around)])
                 found += around
-    found += (span for name in ACCESS.mentions(text) for span in _beside_access(name))
+    found += (span for words in (SIGNING_IN, HINTS) for name in words.mentions(text) for span in _beside_hint(name))
+    found += (number.span(1) for name in CODES.mentions(text) if (number := _CODE.match(text, name.end())))
+    if "@" in text:
+        found += (pair.span(1) for pattern in (_AFTER_ADDRESS, _ORACLE_LOGIN) for pair in pattern.finditer(text))
     merged: list[Span] = []
     for start, end in sorted(found):
         if merged and start <= merged[-1][1]:
@@ -79,14 +90,16 @@ def spans(text: str) -> list[Span]:
 
 def in_prose(prose: str) -> bool:
     """People give a password in too many ways to follow, so in their own words the subject is enough."""
-    if PASSWORDS.is_in(prose) or any(not _SETTLED.match(prose, name.end()) for name in KEYS.mentions(prose)):
+    if PASSWORDS.is_in(prose) or SIGNING_IN.is_in(prose) or _SLASHED.search(prose) or spans(prose):
         return True
-    for name in ACCESS.mentions(prose):
-        after = prose[name.end() : name.end() + _GIVING_REACH]
-        if prose.endswith("/", 0, name.start()):  # a folder, such as /root
+    if any(not _SETTLED.match(prose, name.end()) for name in KEYS.mentions(prose)):
+        return True
+    for name in HINTS.mentions(prose):
+        is_folder = prose.endswith("/", 0, name.start())
+        if is_folder or _SETTLED.match(prose, name.end()):
             continue
-        is_given = _GIVES.search(re.split(r"[.?!](?:\s|$)", after)[0]) and not _SETTLED.match(after)
-        if is_given or not name[0].isascii() or any(_values(prose, name.start() - _GIVING_REACH, name.end() + 80)):
+        has_value = any(_values(prose, name.start() - _GIVING_REACH, name.end() + _GIVING_REACH))
+        if has_value or _GIVES.match(prose, name.end()) or not name[0].isascii():
             return True
     return False
 
@@ -102,7 +115,7 @@ def without_odd_words(prose: str, pasted: str) -> str:
     def word(match: re.Match[str]) -> str:
         bare = match[0].rstrip(".:?!")
         is_pair = re.fullmatch(r"[\w.@-]+:[^\s/:]{4,}", bare) and not _NOT_A_VALUE.fullmatch(bare)
-        is_odd = bare in named or (len(bare) > 5 and (_could_be_value(bare) or looks_random(bare)))
+        is_odd = bare in named or (len(bare) > 5 and (_could_be_value(bare) or looks_random(bare) or _is_gibberish(bare)))
         return MASK + match[0][len(bare) :] if is_pair or (is_odd and "://" not in bare) else match[0]
 
     def link(match: re.Match[str]) -> str:
@@ -142,27 +155,29 @@ def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
 
 
 def _may_give_a_password(name: str, after: str) -> bool:
-    if _UNSPACED.match(name[-1]):
+    if is_unspaced(name[-1]):
         return bool(_LATIN_RUN.search(after))
     if ": " in after[:_GIVING_REACH] and not after.startswith((" in: ", " holding", ",", ")")):
         return True
     return bool(_COPULA.search(after, 0, 2 * _GIVING_REACH)) or not _HARMLESS_NEXT.match(after)
 
 
-def _beside_access(name: re.Match[str]) -> Iterator[Span]:
+def _beside_hint(name: re.Match[str]) -> Iterator[Span]:
     """These words fill code and logs, so only a value that is plainly being given counts."""
     text, end = name.string, name.end()
+    is_label = text[max(0, name.start() - 8) : name.start()].rstrip(" ")[-1:] in ("", "\n") and text.startswith(":", end)
+    if name[0].lower() == "pass" and ((is_label and name[0] != "PASS") or text.startswith(" is ", end)):
+        yield from _around(name, is_password=True)
     after = text[end : end + _GIVING_REACH].partition("\n")[0]
     for start, stop in _values(text, end, end + len(after)):
-        lead = text[end:start].rstrip("\"'`")
-        if lead.endswith((" is ", " with ", " using ", " / ")) or (name[0] == "PIN" and len(lead) < 4):
+        if text[end:start].rstrip("\"'`").endswith((" is ", " with ", " using ", " / ")):
             yield start, stop
 
 
 def _rows_under(text: str, line_start: int, position: int) -> Span | None:
     """The rows of a table in which the name at `position` heads a column."""
     end = text.find("\n", position, position + _REACH)
-    header = text[line_start : max(end, 0)]
+    header = text[line_start : max(end, 0)].rpartition('": "')[2]  # it may open a string of JSON
     delimiter = max(_DELIMITERS, key=header.count)
     if delimiter not in header or re.search(r"[=(){}:]|[,;]\s*$", header):
         return None
@@ -183,6 +198,10 @@ def _values(text: str, start: int, end: int) -> Iterator[Span]:
 
 def _could_be_value(word: str) -> bool:
     return bool(_LETTER_AND_MORE.match(word[:_REACH])) and not _NOT_A_VALUE.fullmatch(word[:_REACH])
+
+
+def _is_gibberish(word: str) -> bool:
+    return len(word) >= 16 and word.isascii() and word.isalpha() and word in (word.lower(), word.upper())
 
 
 def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:

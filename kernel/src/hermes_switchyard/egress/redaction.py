@@ -51,11 +51,10 @@ class Redactor:
         """Text without a secret comes back as it was. Otherwise it loses its escapes and invisible characters too."""
         visible = plain(text)
         clean = self._bounded(visible)
-        if spans := doubts.spans(clean):
-            if self._refuses:
-                raise JevError(UNBOUNDED)
-            kept = zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), None], strict=True)
-            clean = MASK.join(clean[start:end] for start, end in kept)
+        spans = doubts.spans(clean)
+        if spans and self._refuses:
+            raise JevError(UNBOUNDED)
+        clean = _masked(clean, spans)
         return _UNENCODABLE.sub("\ufffd", text if clean == visible else clean)
 
     def value(self, value: object, depth: int = 0) -> Any:
@@ -118,6 +117,14 @@ class Redactor:
         scrubbed = self._scrub(shown)
         clean = shown if scrubbed == shown else _without_previews(scrubbed, shown)
         return _HELD.sub(lambda match: held[int(match[1])], clean)
+
+
+def _masked(text: str, spans: Iterable[doubts.Span]) -> str:
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces += [text[position:start], patterns.in_place_of(text[start:end])]
+        position = end
+    return "".join(pieces) + text[position:]
 
 
 def _excerpt(text: str, limit: int, clean: Callable[[str], str]) -> str:

@@ -10,7 +10,7 @@ MASK = "[REDACTED]"
 MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
 _NAME = (
-    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])pw|pwd(?!=/)|(?<!tests )(?<!by)(?<!com)pass"
+    r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])pw|pwd(?!=/)|(?<!tests )(?<!--- )(?<!by)(?<!com)pass"
     r"|secret|token|credentials?|cookie|authorization"
     r"|(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)"
     r"[ _.-]?key(?:[_-]data|[_-]base)?)"
@@ -41,7 +41,8 @@ _TOKEN_PREFIXES = (
 _RULES = (
     (
         "private key",
-        r"(?P<secret>-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?s:.*?)"
+        r"(?P<secret>-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY"
+        r"(?=(?s:.{0,160}?)[A-Za-z\d+/]{16})(?s:.*?)"
         r"(?:END [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,9}-{4,5}|\Z))",
     ),
     # Passwords in URLs often hold characters that should have been escaped.
@@ -68,6 +69,8 @@ _RULES = (
         rf"(?P<secret>{_QUOTED}|(?![a-z]+\b(?![\d!@#$%]) [a-z])[^\s-]\S{{3,}})",
     ),
     (":", rf"(?i){_NAME}: [|>][+-]?\r?\n(?P<secret>(?P<indent>[ \t]++).*+(?:\n(?P=indent).*+)*+)"),  # YAML's block
+    ("authorization", rf"(?i)authorization[\"']?: ?[\"']?(?:token|bearer|basic|apikey) {_REFERENCE}(?P<secret>[^\s\"']{{8,}})"),
+    ("-", r"(?<![\w-])(?P<secret>\d{3}-\d\d-\d{4})(?![\w-])"),  # a US social security number
     ("</", rf"(?i){_NAME}>{_REFERENCE}(?P<secret>[^\s<]{{4,200}})</"),
     # This takes the rest of the line, so it follows the rules that need the names there.
     ("cookie:", r"(?i)\bcookie: *(?P<secret>[^\s=\"']{1,100}=[^\n\"']+)"),
@@ -114,10 +117,13 @@ _HARMLESS_NAME = (
     r"|(?:token|auth)_?(?:type|header|backend|method|scheme|mode)) ?[=:])"
 )
 _MAX_REPEATED = 32
-_WRAPPED = r"(?<=\[REDACTED\])\r?\n[\w+/-]{8,}=*"
+_WRAPPED = r"(?:(?<=\[REDACTED\]\n)|(?<=\[REDACTED\]\r\n))[\w+/-]{8,}=*"
 _CARD = r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])"
 # A wallet's words: twelve or more of three to eight letters, with none of those that hold a sentence together.
-_WORD_LIST = r"\b(?:(?!(?:the|and|for|with|are|was|not|but|from|your|und|der|die|que|les|een|het)\b)[a-z]{3,8}\b(?:\s|$)){12,}"
+_WORD_LIST = (
+    r"\b(?:(?!(?:the|and|for|with|are|was|not|but|from|your|und|der|die|que|les|een|het)\b)[a-z]{3,8}\b"
+    r"(?:,?\s++(?:\d\d?[.)] )?|\W?$)){12,}"
+)
 
 # Most processes never redact, so none compiles these at start-up.
 _compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
@@ -133,7 +139,7 @@ def mask(text: str) -> str:
         end = start + len(secret)
         if len(secret) >= 8 and re.search(r"\d", secret) and len(found) < _MAX_REPEATED:
             found[secret] = None
-        return match.string[match.start() : start] + MASK + match.string[end : match.end()]
+        return match.string[match.start() : start] + in_place_of(secret) + match.string[end : match.end()]
 
     lower = text.lower()
     for clues, pattern in _RULES:
@@ -152,9 +158,14 @@ def spare_names(text: str, hold: Callable[[str], str]) -> str:
     return _compiled(_HARMLESS_NAME).sub(lambda match: hold(match[0]), text) if "=" in text or ":" in text else text
 
 
+def in_place_of(secret: str) -> str:
+    """The mask, and the secret's line breaks, so that the lines of a stored log keep their numbers."""
+    return MASK + "\n" * secret.count("\n")
+
+
 def mask_wrapped(text: str) -> str:
     """The rest of a masked token that a terminal has broken across lines."""
-    return _compiled(_WRAPPED).sub(lambda match: "" if looks_random(match[0].strip(), 3) else match[0], text)
+    return _compiled(_WRAPPED).sub(lambda match: MASK if looks_random(match[0], 3) else match[0], text)
 
 
 def looks_random(word: str, least_changes: int = 5) -> bool:
@@ -180,9 +191,9 @@ def _passes_luhn(number: str) -> bool:
 
 
 def _without_wallet(match: re.Match[str]) -> str:
-    words = match[0].split()
+    words = re.findall("[a-z]+", match[0])
     is_varied = len(set(words)) > 0.8 * len(words)
-    return MASK + match[0][len(match[0].rstrip()) :] if is_varied else match[0]
+    return in_place_of(match[0]) + " " * match[0].endswith(" ") if is_varied else match[0]
 
 
 def is_secret_field(name: str, value: object) -> bool:

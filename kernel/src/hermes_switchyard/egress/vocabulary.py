@@ -37,6 +37,7 @@ def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
 PASSWORDS = Vocabulary("""
     password, passwd, pasword, passord, passwrd, passowrd, pssword, pass word, passphrase, pass phrase, passcode
     p/w$, ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
+    passw0rd, p4ss, p@ss, storepass, keypass, magic word, secret word
     seed phrase, recovery phrase, secret phrase, seed words, recovery words, security answer, maiden name
     passwort, passwört, kennwort, zugangsdaten, zugangscode, geheimzahl, wachtwoord, lösenord, losenord, adgangskode
     kodeord, salasan, lykilorð, parool, slaptažod, mot de passe, mots de passe, ^mdp$, code secret, code d'accès
@@ -62,14 +63,22 @@ KEYS = Vocabulary("""
 """)
 """The value was issued, or the word has other meanings too."""
 
-ACCESS = Vocabulary("""
-    ^token$, ^key$, ^pin$, ^pass$, ^auth$, authenticat, ^login, ^logon, log in$, log into, log on$, log me in
-    logged in, logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, ^ssh$, ^rdp$, ^vpn$
-    unlock, decrypt, encrypted, protected, opens with, ^admin$, ^root$, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa
-    ^account$, ^acct$, ^user$, connect to, connect with, get in$, get into, ^router$, the code is, code for the
-    combination, keypad, lockbox, ^wallet, ^seed$, security question, anmeld, einlogg, benutzer, schlüssel, ^clé$
-    connecte-toi, identifiant, utilisateur, usuario, usuário, inicia sesión, iniciar sesión, ^chave$, chiave, ^accedi
-    utente, inlogg, zaloguj, klucz, kullanıcı, anahtar, đăng nhập, логин, логін, войди, зайди, ключ, مفتاح
-    登录, 登入, 账号, 帳號, 用户名, ログイン, 로그인, 아이디
+SIGNING_IN = Vocabulary("""
+    ^auth$, authorization:, authenticate, ^login$, ^logins$, ^logon$, log in$, log into, log on$, log me in, logged in
+    logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, add_user, adduser, useradd
+    net user, ^ssh$, ^rdp$, ^vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad, lockbox
+    security question, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário, inicia sesión
+    iniciar sesión, ^accedi$, inlogg, zaloguj, giriş yap, đăng nhập, логин, логін, войди, 登录, 登入, 账号, 帳號, 用户名
+    ログイン, 로그인, 아이디
 """)
-"""Getting in somewhere. These matter only beside something that could be a value."""
+"""A request to get in somewhere often brings the means along, unnamed."""
+
+HINTS = Vocabulary("""
+    ^token$, ^key$, ^pin$, ^pass$, ^admin$, ^root$, ^user$, ^account$, ^acct$, ^router$, ^wallet, ^seed$, ^salt$, encrypted
+    protected, combination, connect to, connect with, get in$, get into, schlüssel, benutzer, ^clé$, utilisateur, ^chave$
+    chiave, utente, klucz, kullanıcı, anahtar, ключ, مفتاح
+""")
+"""Everyday words, which matter only where something is being given."""
+
+CODES = Vocabulary("^code$, ^codes$, ^pin$, ^puk$, ^código, ^codigo, ^codice, ^kod$, ^kode$, ^kód, код, コード, 코드, ^mã$")
+"""These matter only beside a number."""

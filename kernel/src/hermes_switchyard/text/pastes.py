@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from .scripts import UNSPACED
+
 _FENCE = re.compile(r"```+|~~~+")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]|#{1,6})\s+(?:\[[ x]\] )?")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(r"(?<!\S)[(\"'*¿¡“«]{0,3}[^\s\d!-@\[-`{-~]++(?:['-][^\W\d_]++)*+[)\"'*.,:;!?]{0,4}(?!\S)")
 _SENTENCE_ENDS = (*".?!…。؟।", "\uff1f", "\uff01", "\uff1a")
 _SENTENCE_WORDS = 5
