@@ -149,7 +149,10 @@ def test_the_inside_of_a_long_key_block_is_withheld(ask, write):
         ("deploy.yaml", 'env:\n  - name: DB_PORT\n    value: "5433"\n  - name: DB_PASSWORD\n    value: "plumtree"\n'),
         ("deploy.md", "The db port is 5433.\nPasswort: plumtree\n"),
         ("deploy.csv", "name,password,note\n" + "web,x,none\n" * 40 + "db,plumtree,the db port is 5433\n"),
-        ("deploy.md", "| name | password | note |\n" + "| web | x | none |\n" * 40 + "| db | plumtree | db port 5433 |\n"),
+        (
+            "deploy.md",
+            "| name | password | note |\n" + "| web | x | none |\n" * 40 + "| db | plumtree | db port 5433 |\n",
+        ),
     ],
     ids=range(4),
 )

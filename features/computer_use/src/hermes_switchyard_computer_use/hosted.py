@@ -41,7 +41,10 @@ class Jev:
 
         def ask() -> Reply | JevError:
             try:
-                return self.kit.ask(request.state, request.questions, deadline=seconds, turn=self.turn)
+                # A sign-in page speaks of passwords throughout, and no step needs a password's value.
+                return self.kit.ask(
+                    request.state, request.questions, deadline=seconds, turn=self.turn, mask_doubts=True
+                )
             except JevError as error:
                 return error
 

@@ -16,6 +16,7 @@ _WHY = {
     "invalid_endpoint": "api_endpoint is neither https nor http on loopback",
     "redaction_unavailable": "Hermes's secret scrubber cannot be imported",
     "restricted_marking": "the message is marked as confidential",
+    "unbounded_credential": "the message may hold a credential",
 }
 
 

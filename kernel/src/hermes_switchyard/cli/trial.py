@@ -129,7 +129,9 @@ def _take_turn(profile: Profile, turn: Turn) -> tuple[str, float]:
     return context, clock.elapsed_ms
 
 
-def _print_requests(profile: Profile, turn: Turn, unsent: list[tuple[Endpoint, bytes]], why_local: str, kept_local: str) -> None:
+def _print_requests(
+    profile: Profile, turn: Turn, unsent: list[tuple[Endpoint, bytes]], why_local: str, kept_local: str
+) -> None:
     """Standard output gets Jev's bytes and nothing else."""
     hosting = profile.way_out.hosting(turn)
     if not unsent:

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar, cast, runtime_checkable
 from attrs import Factory, define, field, frozen
 
 from ..prompt import NO_CACHE, CacheState, Miss, Prompt, Route, Rules
-from ..text import messages
+from ..text import messages, pastes
 from . import tool_kinds
 from .deadline import Deadline
 
@@ -76,6 +76,16 @@ class Turn(_Scope):
     def request(self) -> str:
         """The task itself, without Hermes's banners or an appended output schema."""
         return messages.task_of(self.message)
+
+    @cached_property
+    def parted(self) -> pastes.Parted:
+        """The request as prose and pasted blocks."""
+        return pastes.part(self.request)
+
+    @property
+    def prose(self) -> str:
+        """The request without what was pasted into it. Empty if it is all paste."""
+        return self.parted.prose
 
     @cached_property
     def earlier_requests(self) -> tuple[str, ...]:

@@ -92,9 +92,19 @@ class Kit(Protocol[S_co]):
         """Whether Jev, or `service`, may be asked: in general, or about this turn."""
 
     def ask(
-        self, state: object, questions: Mapping[str, Question], *, deadline: float, turn: Turn | None = None
+        self,
+        state: object,
+        questions: Mapping[str, Question],
+        *,
+        deadline: float,
+        turn: Turn | None = None,
+        mask_doubts: bool = False,
     ) -> Reply:
-        """One Jev request, answered within `deadline` seconds, or `JevError`. `decide_turn` uses an `Inquiry`."""
+        """One Jev request, answered within `deadline` seconds, or `JevError`. `decide_turn` uses an `Inquiry`.
+
+        A credential without clear bounds in `state` is refused as `unbounded_credential`. With `mask_doubts`, the
+        stretch that may hold it is masked instead.
+        """
 
     def post(
         self, service: Endpoint, body: Mapping[str, Any], *, deadline: float, turn: Turn | None = None
@@ -105,7 +115,7 @@ class Kit(Protocol[S_co]):
         """
 
     def request_excerpt(self, turn: Turn, limit: int) -> Excerpt:
-        """The user's request, as the host's policy allows it to be sent."""
+        """The user's request, as the host's policy allows it to be sent. Its pastes leave only as descriptions."""
 
     def redact(self, text: str) -> str: ...
 

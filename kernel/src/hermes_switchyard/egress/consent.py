@@ -13,14 +13,14 @@ from .vocabulary import Vocabulary
 _MARKING_WORDS = Vocabulary("""
     confidential$, proprietary$, vertraulich$, ^geheim$, confidentiel$, confidentielle$, confidencial$, confidenziale$
     ^riservato$, vertrouwelijk$, konfidentiell$, ^fortrolig$, luottamuksellinen$, ^poufne$, ^důvěrné$, ^bizalmas$
-    confidențial$, ^gizli$, ^rahasia$, ^sigiloso$, конфиденциально$, конфіденційно$, секретно$, εμπιστευτικό$
-    سري, محرمانه, סודי, गोपनीय, 机密, 機密, 保密, 기밀, ความลับ
+    confidențial$, ^gizli$, ^rahasia$, ^sigiloso$, конфиденциально$, конфіденційно$, секретно$, εμπιστευτικό$, سري
+    محرمانه, סודי, गोपनीय, 机密, 機密, 保密, 기밀, ความลับ
 """)
 _MARKING_PHRASES = Vocabulary("""
-    internal use only, nur für den internen gebrauch, nur für den dienstgebrauch, verschlusssache, usage interne uniquement
-    diffusion restreinte, solo para uso interno, somente para uso interno, solo per uso interno, коммерческая тайна
-    для служебного пользования, tuyệt mật, 绝密, 絕密, 内部资料, 请勿外传, 机密文件, 機密文件, 公司机密, 社外秘, 部外秘, 極秘, 대외비
-    سري للغاية, ลับมาก, ลับที่สุด
+    internal use only, nur für den internen gebrauch, nur für den dienstgebrauch, verschlusssache
+    usage interne uniquement, diffusion restreinte, solo para uso interno, somente para uso interno
+    solo per uso interno, коммерческая тайна, для служебного пользования, tuyệt mật, 绝密, 絕密, 内部资料, 请勿外传
+    机密文件, 機密文件, 公司机密, 社外秘, 部外秘, 極秘, 대외비, سري للغاية, ลับมาก, ลับที่สุด
 """)
 # What makes such a word a marking, not a topic: "a proprietary format" and "is this confidential?" are ordinary text.
 _STRESSED = re.compile(

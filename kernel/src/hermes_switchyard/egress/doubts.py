@@ -31,8 +31,10 @@ _VALUE_FIELD = re.compile(
 )
 _COPULA = re.compile(
     r"(?i)(?:'s|\b(?:is|was|are|be|to|now|remains|reads))\b:? "
-    r"(?!(?:an?|the|not|no|too|in|on|at|for|that|your|my|an\w+|at least|be|being|set|sent|kept|wrong|in(?:correct|valid)"
-    r"|valid|empty|missing|weak|strong|optional|something|continue|log|sign|reset|change|\w+ed)\b)"
+    r"(?!(?:an?|the|not|no|too|in|on|at|for|that|your|my|an\w+|at least|be|being|set|sent|kept|wrong"
+    r"|in(?:correct|valid)"
+    r"|valid|empty|missing|weak|strong|optional|something|continue|log|sign|reset|change"
+    rf"|\w+ed)\b|{_MASKED}\W*$)"
 )
 _GIVEN_BEFORE = re.compile(r"(?i)\b(?:(?:is|was) (?:the|my|our|your|his|her|their)|as (?:the|my)) (?:\S+ ){0,2}$")
 # What follows the word "password" when no value does.
@@ -53,7 +55,8 @@ _NOT_A_VALUE = re.compile(
 _LETTER_AND_MORE = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|\w[!@#$%^&*+]+\w)).{6}|[\d-]{4,}$")
 _DELIMITERS = "|\t,;"
 _GIVES = re.compile(
-    r"(?i)(?:[^.?!\n]|\.\S){0,50}?(?:\b(?:with|using|uses?|is|are|was|as|try|enter|type|mit|avec|con|com|met)\b|[:/\"“,]|'s\b)"
+    r"(?i)(?:[^.?!\n]|\.\S){0,50}?"
+    r"(?:\b(?:with|using|uses?|is|are|was|as|try|enter|type|mit|avec|con|com|met)\b|[:/\"“,]|'s\b)"
 )
 _CODE = re.compile(r"(?: [^\W\d]+){0,5}:? (?!(?:19|20)\d\d\b)(\d{3}[ -]\d{3}|\d{4,8})\b(?![.:-]\d)")
 _AFTER_ADDRESS = re.compile(r"@[\w.-]{1,80}\.[a-z]{2,6}(?: / |:(?!\d)| and (?=\w+ (?:for|to)\b))([^\s@/]{4,}+)(?!\S)")
@@ -115,7 +118,9 @@ def without_odd_words(prose: str, pasted: str) -> str:
     def word(match: re.Match[str]) -> str:
         bare = match[0].rstrip(".:?!")
         is_pair = re.fullmatch(r"[\w.@-]+:[^\s/:]{4,}", bare) and not _NOT_A_VALUE.fullmatch(bare)
-        is_odd = bare in named or (len(bare) > 5 and (_could_be_value(bare) or looks_random(bare) or _is_gibberish(bare)))
+        is_odd = bare in named or (
+            len(bare) > 5 and (_could_be_value(bare) or looks_random(bare) or _is_gibberish(bare))
+        )
         return MASK + match[0][len(bare) :] if is_pair or (is_odd and "://" not in bare) else match[0]
 
     def link(match: re.Match[str]) -> str:
@@ -136,14 +141,11 @@ def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
     elif rows := _rows_under(text, line_start, name.start()):
         yield rows
     elif sign := _SIGN.match(text, end):
-        if not text[sign.end() : clause_end].strip():
-            below = None if _STATEMENT.match(before) else _NEXT_LINE.match(text, sign.end())
-            if below and not _NO_VALUE.match(below["line"]) and (is_password or ":" not in below["line"]):
-                yield below.span("line")
-        elif is_password and not _NO_VALUE.match(text, sign.end()):
-            yield sign.end(), clause_end
+        yield from _assigned(text, (sign.end(), clause_end), before, is_password=is_password)
     elif is_password:
-        yield from _values(text, max(line_start, name.start() - _GIVING_REACH), min(clause_end, end + 2 * _GIVING_REACH))
+        yield from _values(
+            text, max(line_start, name.start() - _GIVING_REACH), min(clause_end, end + 2 * _GIVING_REACH)
+        )
         if _GIVEN_BEFORE.search(before):
             yield line_start, name.start()
         if _may_give_a_password(name[0], text[end:clause_end]):
@@ -152,6 +154,18 @@ def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
         yield from _values(text, end, min(clause_end, end + _GIVING_REACH))
         if name[0].isupper() and before.lstrip().lower().startswith(("env ", "set", "#define ")):
             yield end, clause_end
+
+
+def _assigned(text: str, rest: Span, before: str, *, is_password: bool) -> Iterator[Span]:
+    """What follows a name and its sign: the `rest` of the clause or, if that is empty, the next line."""
+    start, end = rest
+    if text[start:end].strip():
+        if is_password and not _NO_VALUE.match(text, start):
+            yield rest
+        return
+    below = None if _STATEMENT.match(before) else _NEXT_LINE.match(text, start)
+    if below and not _NO_VALUE.match(below["line"]) and (is_password or ":" not in below["line"]):
+        yield below.span("line")
 
 
 def _may_give_a_password(name: str, after: str) -> bool:
@@ -165,7 +179,9 @@ def _may_give_a_password(name: str, after: str) -> bool:
 def _beside_hint(name: re.Match[str]) -> Iterator[Span]:
     """These words fill code and logs, so only a value that is plainly being given counts."""
     text, end = name.string, name.end()
-    is_label = text[max(0, name.start() - 8) : name.start()].rstrip(" ")[-1:] in ("", "\n") and text.startswith(":", end)
+    is_label = text[max(0, name.start() - 8) : name.start()].rstrip(" ")[-1:] in ("", "\n") and text.startswith(
+        ":", end
+    )
     if name[0].lower() == "pass" and ((is_label and name[0] != "PASS") or text.startswith(" is ", end)):
         yield from _around(name, is_password=True)
     after = text[end : end + _GIVING_REACH].partition("\n")[0]

@@ -11,7 +11,7 @@ MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
 _NAME = (
     r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])pw|pwd(?!=/)|(?<!tests )(?<!--- )(?<!by)(?<!com)pass"
-    r"|secret|token|credentials?|cookie|authorization"
+    r"|secret|token|(?<![a-z])salt|my key|credentials?|cookie|authorization"
     r"|(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)"
     r"[ _.-]?key(?:[_-]data|[_-]base)?)"
 )
@@ -42,7 +42,7 @@ _RULES = (
     (
         "private key",
         r"(?P<secret>-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY"
-        r"(?=(?s:.{0,160}?)[A-Za-z\d+/]{16})(?s:.*?)"
+        r"(?=(?s:.{0,160}?)[A-Za-z\d+/]{12})(?s:.*?)"
         r"(?:END [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,9}-{4,5}|\Z))",
     ),
     # Passwords in URLs often hold characters that should have been escaped.
@@ -58,7 +58,7 @@ _RULES = (
     ("sig=|signature=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[^\s&\"']{16,})"),
     ("bearer |basic ", r"\b(?:[Bb]earer|Basic) +(?=[\w.~+/-]{0,60}[\d=])(?P<secret>[\w.~+/=-]{12,})"),
     (
-        "pass|pw|secret|token|credential|key",
+        "pass|pw|secret|token|credential|key|salt",
         rf"(?i)(?P<name>{_NAME})(?<!cookie)(?<!authorization){_ASSIGNED}{_REFERENCE}(?!(?-i:(?P=name))(?![^\n,)]))"
         # A bare word followed by more words is prose, as in "the token: it expires daily".
         rf"(?P<secret>{_QUOTED}|`[^`\s]+`|(?<==)[^\s\"'`]+|(?![a-z]+[,.]? [a-z]|[{{\[|>])[^\s\"'`]{{4,}})",
@@ -69,7 +69,11 @@ _RULES = (
         rf"(?P<secret>{_QUOTED}|(?![a-z]+\b(?![\d!@#$%]) [a-z])[^\s-]\S{{3,}})",
     ),
     (":", rf"(?i){_NAME}: [|>][+-]?\r?\n(?P<secret>(?P<indent>[ \t]++).*+(?:\n(?P=indent).*+)*+)"),  # YAML's block
-    ("authorization", rf"(?i)authorization[\"']?: ?[\"']?(?:token|bearer|basic|apikey) {_REFERENCE}(?P<secret>[^\s\"']{{8,}})"),
+    (
+        "authorization",
+        rf"(?i)authorization[\"']?: ?[\"']?(?:token|bearer|basic|apikey) {_REFERENCE}"
+        r"(?P<secret>[^\s\"']{8,})",
+    ),
     ("-", r"(?<![\w-])(?P<secret>\d{3}-\d\d-\d{4})(?![\w-])"),  # a US social security number
     ("</", rf"(?i){_NAME}>{_REFERENCE}(?P<secret>[^\s<]{{4,200}})</"),
     # This takes the rest of the line, so it follows the rules that need the names there.
@@ -80,16 +84,25 @@ _RULES = (
         r"(?:\b(?:login|sshpass|mysql\w*|mariadb\S*|mongo\w*|sqlcmd|ldap\w+|(?:un)?(?:zip|rar)|7z\w?)\b|(?<!\S)-U )"
         rf"(?:[^\n|;&]{{0,200}}?) -[pPw] ?(?![\"']?\$|\d{{1,5}}\b|-)(?P<secret>{_QUOTED}|\S+)",
     ),
-    ("redis-cli|snmp", r"\b(?:redis-cli\b[^\n|;&]{0,200}? -a|snmp\w+ [^\n|;&]{0,200}?-[cAX]) (?![\"']?\$)(?P<secret>\S+)"),
+    (
+        "redis-cli|snmp",
+        r"\b(?:redis-cli\b[^\n|;&]{0,200}? -a|snmp\w+ [^\n|;&]{0,200}?-[cAX]) (?![\"']?\$)(?P<secret>\S+)",
+    ),
     (" -u| --user", r" (?:-[uU]|--user)[ =]?[\"']?[^\s:%$]{1,100}[:%](?!\$|\d+\b)(?P<secret>[^\s\"']+)"),
     (
         "-stdin|chpasswd| -s",
-        rf"\b(?:echo|printf) (?:-n )?(?![\"']?\$)(?P<secret>{_QUOTED}|\S+) ?\|[^\n|]{{0,200}}?(?:-stdin|chpasswd|do -S)",
+        rf"\b(?:echo|printf) (?:-n )?(?![\"']?\$)(?P<secret>{_QUOTED}|\S+) ?\|"
+        r"[^\n|]{0,200}?(?:-stdin|chpasswd| -S\b)",  # a program that reads a password from its input
     ),
+    ("password is ", rf"(?i)password is {_REFERENCE}(?P<secret>(?=\S{{0,60}}\d)\S{{6,}}+)(?![^\n])"),
+    ("user |auth ", r"(?:\b(?:net user|add_user) \S{1,80}|(?m:^|> )AUTH) (?P<secret>[^\s/*=]\S{3,})"),
     ("pass ", r"(?i)\b(?:user(?:name)?|login):? \S{1,80} pass (?P<secret>\S+)"),
     # A user's name and then a password, as a call's arguments.
-    ("auth|login|credential|connect", r"(?i)(?:auth|login|credentials?|connect)\w{0,9} ?=? ?\((?:[\"'][^\"'\n]{1,80}[\"'], ?){1,3}"
-     rf"(?P<secret>{_QUOTED})"),
+    (
+        "auth|login|credential|connect",
+        r"(?i)(?:auth|login|credentials?|connect)\w{0,9} ?=? ?\((?:[\"'][^\"'\n]{1,80}[\"'], ?){1,3}"
+        rf"(?P<secret>{_QUOTED})",
+    ),
     (":", r"(?<!\S)[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]+:[a-z*][\w*-]*:(?P<secret>\S+)"),  # a line of .pgpass
     ("$", r"(?P<secret>\$(?:\d[a-z]?|y|apr1|argon2\w{1,2})\$[\w./$=,+]{16,})"),  # a password's hash
     ("+", r"(?<![\w+])(?P<secret>\+[1-9]\d{0,2}(?:[ -]\(?\d{1,5}\)?){2,5})(?<=\d\d)(?![\d:.]\d)"),  # a phone number

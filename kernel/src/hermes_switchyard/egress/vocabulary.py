@@ -35,19 +35,19 @@ def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
 
 
 PASSWORDS = Vocabulary("""
-    password, passwd, pasword, passord, passwrd, passowrd, pssword, pass word, passphrase, pass phrase, passcode
-    p/w$, ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
-    passw0rd, p4ss, p@ss, storepass, keypass, magic word, secret word
-    seed phrase, recovery phrase, secret phrase, seed words, recovery words, security answer, maiden name
-    passwort, passwört, kennwort, zugangsdaten, zugangscode, geheimzahl, wachtwoord, lösenord, losenord, adgangskode
-    kodeord, salasan, lykilorð, parool, slaptažod, mot de passe, mots de passe, ^mdp$, code secret, code d'accès
-    contraseña, contrasena, contrasenya, contrasinal, ^senha, palavra-passe, palavra passe, parola d'ordine, ^parola$
-    ^parolă, ^parolam, ^parole$, şifre, ^sifre, hasło, hasła, hasłem, ^haslo, ^heslo, ^hesla$, ^heslem, ^geslo, lozink
-    jelszó, jelszav, fjalëkalim, pasahitz, nenosiri, nywila, wagwoord, kata sandi, kata laluan, ^sandi$, sandinya
-    mật khẩu, mat khau, парол, лозинк, құпиясөз, κωδικ, συνθηματικ, პაროლ, գաղտնաբառ, סיסמ
-    كلمة السر, كلمة المرور, كلمة سر, كلمة مرور, الرقم السري, باسورد, رمز عبور, گذرواژه, پسورد, پاس ورڈ, پاسورڈ
-    पासवर्ड, পাসওয়ার্ড, கடவுச்சொல், పాస్వర్డ్, પાસવર્ડ, ਪਾਸਵਰਡ, പാസ്വേഡ്, ಪಾಸ್ವರ್ಡ್, รหัสผ่าน, พาสเวิร์ด
-    密码, 密碼, 口令, 助记词, 助記詞, パスワード, パスフレーズ, パスコード, 暗証番号, 合言葉, 비밀번호, 비번, 패스워드, 암호
+    password, passwd, pasword, passord, passwrd, passowrd, pssword, pass word, passphrase, pass phrase, passcode, p/w$
+    ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
+    passw0rd, p4ss, p@ss, storepass, keypass, magic word, secret word, seed phrase, recovery phrase, secret phrase
+    seed words, recovery words, security answer, maiden name, passwort, passwört, kennwort, zugangsdaten, zugangscode
+    geheimzahl, wachtwoord, lösenord, losenord, adgangskode, kodeord, salasan, lykilorð, parool, slaptažod
+    mot de passe, mots de passe, ^mdp$, code secret, code d'accès, contraseña, contrasena, contrasenya, contrasinal
+    ^senha, palavra-passe, palavra passe, parola d'ordine, ^parola$, ^parolă, ^parolam, ^parole$, şifre, ^sifre, hasło
+    hasła, hasłem, ^haslo, ^heslo, ^hesla$, ^heslem, ^geslo, lozink, jelszó, jelszav, fjalëkalim, pasahitz, nenosiri
+    nywila, wagwoord, kata sandi, kata laluan, ^sandi$, sandinya, mật khẩu, mat khau, парол, лозинк, құпиясөз, κωδικ
+    συνθηματικ, პაროლ, գաղտնաբառ, סיסמ, كلمة السر, كلمة المرور, كلمة سر, كلمة مرور, الرقم السري, باسورد, رمز عبور
+    گذرواژه, پسورد, پاس ورڈ, پاسورڈ, पासवर्ड, পাসওয়ার্ড, கடவுச்சொல், పాస్వర్డ్, પાસવર્ડ, ਪਾਸਵਰਡ, പാസ്വേഡ്, ಪಾಸ್ವರ್ಡ್
+    รหัสผ่าน, พาสเวิร์ด, 密码, 密碼, 口令, 助记词, 助記詞, パスワード, パスフレーズ, パスコード, 暗証番号, 合言葉
+    비밀번호, 비번, 패스워드, 암호
 """)
 """A person chose the value, so it may look like any word."""
 
@@ -66,19 +66,21 @@ KEYS = Vocabulary("""
 SIGNING_IN = Vocabulary("""
     ^auth$, authorization:, authenticate, ^login$, ^logins$, ^logon$, log in$, log into, log on$, log me in, logged in
     logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, add_user, adduser, useradd
-    net user, ^ssh$, ^rdp$, ^vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad, lockbox
-    security question, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário, inicia sesión
-    iniciar sesión, ^accedi$, inlogg, zaloguj, giriş yap, đăng nhập, логин, логін, войди, 登录, 登入, 账号, 帳號, 用户名
-    ログイン, 로그인, 아이디
+    net user, ^ssh$, ^rdp$, ^vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad
+    lockbox, security question, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário
+    inicia sesión, iniciar sesión, ^accedi$, inlogg, zaloguj, giriş yap, đăng nhập, логин, логін, войди, 登录, 登入
+    账号, 帳號, 用户名, ログイン, 로그인, 아이디
 """)
 """A request to get in somewhere often brings the means along, unnamed."""
 
 HINTS = Vocabulary("""
-    ^token$, ^key$, ^pin$, ^pass$, ^admin$, ^root$, ^user$, ^account$, ^acct$, ^router$, ^wallet, ^seed$, ^salt$, encrypted
-    protected, combination, connect to, connect with, get in$, get into, schlüssel, benutzer, ^clé$, utilisateur, ^chave$
-    chiave, utente, klucz, kullanıcı, anahtar, ключ, مفتاح
+    ^token$, ^key$, ^pin$, ^pass$, ^admin$, ^root$, ^user$, ^account$, ^acct$, ^router$, ^wallet, ^seed$, ^salt$
+    encrypted, protected, combination, connect to, connect with, get in$, get into, schlüssel, benutzer, ^clé$
+    utilisateur, ^chave$, chiave, utente, klucz, kullanıcı, anahtar, ключ, مفتاح
 """)
 """Everyday words, which matter only where something is being given."""
 
-CODES = Vocabulary("^code$, ^codes$, ^pin$, ^puk$, ^código, ^codigo, ^codice, ^kod$, ^kode$, ^kód, код, コード, 코드, ^mã$")
+CODES = Vocabulary(
+    "^code$, ^codes$, ^pin$, ^puk$, ^código, ^codigo, ^codice, ^kod$, ^kode$, ^kód, код, コード, 코드, ^mã$"
+)
 """These matter only beside a number."""

@@ -130,9 +130,17 @@ class ProfileKit(Kit[S]):
         return self._profile.way_out.hosting(turn, service)
 
     def ask(
-        self, state: object, questions: Mapping[str, Question], *, deadline: float, turn: Turn | None = None
+        self,
+        state: object,
+        questions: Mapping[str, Question],
+        *,
+        deadline: float,
+        turn: Turn | None = None,
+        mask_doubts: bool = False,
     ) -> Reply:
-        return self._profile.way_out.ask(state, questions, Deadline(deadline), turn, [self.name])
+        return self._profile.way_out.ask(
+            state, questions, Deadline(deadline), turn, [self.name], mask_doubts=mask_doubts
+        )
 
     def post(
         self, service: Endpoint, body: Mapping[str, Any], *, deadline: float, turn: Turn | None = None
@@ -141,7 +149,7 @@ class ProfileKit(Kit[S]):
         return self._profile.way_out.post(service, body, clock, turn, self.name)
 
     def request_excerpt(self, turn: Turn, limit: int) -> Excerpt:
-        return Excerpt(sendable_request(turn), limit)
+        return sendable_request(turn, limit)
 
     def redact(self, text: str) -> str:
         return self._profile.way_out.redactor().text(text)

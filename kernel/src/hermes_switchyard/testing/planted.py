@@ -80,6 +80,6 @@ class Marked(NamedTuple):
 
 
 def marked_messages(path: Path) -> list[Marked]:
-    r"""Messages parted by `%%` lines, with each secret in «guillemets». `\e` and `\u200b` stand for those characters."""
+    r"""Messages parted by `%%` lines, with each secret in «guillemets». `\e[` and `\u200b` are decoded."""
     text = path.read_text(encoding="utf-8").replace(r"\e[", "\x1b[").replace(r"\u200b", "\u200b")
     return [Marked(re.sub("[«»]", "", each), re.findall("«(.+?)»", each)) for each in text.strip().split("\n%%\n")]

@@ -46,7 +46,7 @@ def refine(
         try:
             reply = kit.ask(state, questions, deadline=clock.remaining, turn=turn)
         except JevError as error:
-            if error.reason == "restricted_marking":  # these stay on the device
+            if error.reason in ("restricted_marking", "unbounded_credential"):  # these stay on the device
                 continue
             raise
         for name, at in batch.items():
