@@ -15,6 +15,7 @@ from ..contract.contributions import Check, Command, UsageError
 from ..contract.receipt import ReceiptsError
 from ..runtime.profile import Profile
 from ..runtime.profiles import Profiles
+from ..storage import StorageError
 
 # Each module has `add_arguments(profile, parser)` and `run(profile, args)`.
 _OWN = {
@@ -42,7 +43,7 @@ def dispatch(profiles: Profiles, words: Sequence[str] | None, prog: str, checks:
         code: int = args.run_command(args)
         sys.stdout.flush()
         return code
-    except (UsageError, ReceiptsError) as error:
+    except (UsageError, ReceiptsError, StorageError) as error:
         warn(f"{prog}: {error}")
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:

@@ -14,9 +14,9 @@ from ..contract.settings import PLUGIN_ID, SETTINGS_PATH
 from ..egress.jev import providers
 from ..egress.jev.providers import PROVIDERS
 from ..hermes import terminal
+from ..runtime import loans
 from ..runtime.features import Installed
 from ..runtime.profile import Profile
-from ..storage import dig
 from . import status, toggles, toolsets
 from .hosting import explain
 from .preparing import prepare
@@ -33,6 +33,7 @@ def add_arguments(profile: Profile, parser: ArgumentParser) -> None:
 
 
 def run(profile: Profile, args: Namespace) -> int:
+    toggles.settle(profile)
     _choose_features(profile, args)
     _enable_plugin(profile)
     active = [feature for feature in profile.configuration.features.values() if feature.active]
@@ -157,23 +158,19 @@ def _is_on(profile: Profile, opt_in: OptIn) -> bool:
 
 def _offer(profile: Profile, feature: Installed, opt_in: OptIn) -> Iterator[tuple[tuple[str, ...], object]]:
     """The changes that the user's answer calls for."""
-    theirs = {tuple(path.split(".")): value for path, value in opt_in.hermes_config.items()}
     say(f"\n{feature.name}: {opt_in.summary}")
     if opt_in.sends:
         say(f"  With hosting on, it may send: {opt_in.sends}")
     for path, value in opt_in.hermes_config.items():
-        say(f"  It sets Hermes's {path} to {value}")
+        say(f"  It sets Hermes's {path} to {value}, and gives yours back when it goes off")
     was_on = _is_on(profile, opt_in)
     if _confirm(f"  Turn on {opt_in.setting}?", was_on) == was_on:
         return
-    if was_on:
-        for keys in (keys for keys, value in theirs.items() if dig(profile.host_config, keys) == value):
-            say(f"  To undo that too, run: hermes config unset {'.'.join(keys)}")
-    else:
+    if not was_on:
         needed = {name: _ask(f"  {prompt}") or getattr(feature.settings, name) for name, prompt in opt_in.needs.items()}
         if not all(needed.values()):
             say("  Left off, since it needs that.")
             return
         yield from (((*SETTINGS_PATH, name), value) for name, value in needed.items())
-        yield from theirs.items()
+        yield from loans.borrow(profile, opt_in).items()
     yield (*SETTINGS_PATH, opt_in.setting), not was_on

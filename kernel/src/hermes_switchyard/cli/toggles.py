@@ -6,10 +6,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from typing import Any
 
-from ..console.output import Table, print_json, say, show
+from ..console.output import Table, print_json, say, show, warn
 from ..contract.contributions import UsageError
 from ..contract.settings import SETTINGS_PATH
 from ..hermes import config_file
+from ..runtime import loans
 from ..runtime.features import MODES, Installed
 from ..runtime.profile import Profile
 
@@ -48,10 +49,16 @@ def switch(profile: Profile, modes: Mapping[str, str]) -> None:
 
 
 def save(profile: Profile, changes: Mapping[tuple[str, ...], object]) -> None:
-    """Write to `config.yaml`, and have `profile` read it again."""
+    """Write to `config.yaml`, have `profile` read it again, and give back what that leaves unneeded."""
     if changes:
         config_file.update(profile.home, changes)
         profile.profiles.serving()
+        settle(profile)
+
+
+def settle(profile: Profile) -> None:
+    for change in loans.settle(profile):
+        warn(change)
 
 
 def describe(feature: Installed) -> dict[str, Any]:

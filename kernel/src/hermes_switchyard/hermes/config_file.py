@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import tempfile
 from collections.abc import Mapping, MutableMapping
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +15,7 @@ from ruamel.yaml.scalarstring import SingleQuotedScalarString
 from ruamel.yaml.util import load_yaml_guess_indent
 
 from ..contract.contributions import UsageError
+from ..storage import dig, write_atomically
 
 _YAML_1_1_BOOLEANS = frozenset({"on", "off", "yes", "no"})  # Hermes reads YAML 1.1, and ruamel writes 1.2
 
@@ -38,21 +38,30 @@ def _parse(content: bytes) -> Mapping[str, Any]:
 
 
 def update(home: Path, changes: Mapping[tuple[str, ...], object]) -> None:
-    """Set values by key path. The file is replaced in one step, or left alone if it cannot be understood."""
+    """Set values by key path; `None` unsets. The file is replaced in one step, or left alone if not understood."""
     path = (home / "config.yaml").resolve()
     try:
         original = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
-        edited = _edit(original.replace("\r\n", "\n"), changes)
+        edited = original.replace("\r\n", "\n")
+        if values := {keys: value for keys, value in changes.items() if value is not None}:
+            edited = _edit(edited, values)
+        for keys in changes.keys() - values.keys():
+            edited = _remove(edited, keys)
         edited = edited.replace("\n", "\r\n") if "\r\n" in original else edited
         if edited != original:
-            _replace(path, edited)
+            write_atomically(path, edited)
     except (OSError, UnicodeDecodeError, YAMLError, TypeError) as error:
         raise UsageError(f"cannot update {path}: {_cause(error)}") from None
 
 
-def _edit(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
+def _yaml() -> YAML:
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 2**16
+    return yaml
+
+
+def _edit(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
+    yaml = _yaml()
     config = yaml.load(text)
     preamble = text if config is None else ""  # a file of nothing but comments loads as nothing
     config = {} if config is None else config
@@ -70,10 +79,7 @@ def _edit(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
             continue
         quoted = isinstance(value, str) and value.lower() in _YAML_1_1_BOOLEANS
         section[key] = SingleQuotedScalarString(str(value)) if quoted else value
-    _keep_layout(yaml, text)
-    output = io.StringIO()
-    yaml.dump(config, output)
-    return (preamble.rstrip("\n") + "\n" if preamble.strip() else "") + output.getvalue()
+    return (preamble.rstrip("\n") + "\n" if preamble.strip() else "") + _dump(yaml, config, text)
 
 
 def _edit_list(items: list[object], wanted: list[object]) -> None:
@@ -84,7 +90,8 @@ def _edit_list(items: list[object], wanted: list[object]) -> None:
     items.extend([item for item in wanted if item not in items])
 
 
-def _keep_layout(yaml: YAML, text: str) -> None:
+def _dump(yaml: YAML, config: object, text: str) -> str:
+    """In the layout of `text`."""
     indents = (len(line) - len(line.lstrip(" ")) for line in text.splitlines() if line.lstrip(" ")[:1].isalnum())
     mapping = min(filter(None, indents), default=2)
     offset = load_yaml_guess_indent(text)[2] or 0
@@ -94,15 +101,31 @@ def _keep_layout(yaml: YAML, text: str) -> None:
         yaml.representer.add_representer(
             type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
         )
+    output = io.StringIO()
+    yaml.dump(config, output)
+    return output.getvalue()
 
 
-def _replace(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.write_bytes(text.encode())
-        draft.chmod(path.stat().st_mode if path.exists() else 0o600)
-        draft.replace(path)
+def _remove(text: str, keys: tuple[str, ...]) -> str:
+    """Take out a key, and each section that held nothing else."""
+    yaml = _yaml()
+    config = yaml.load(text)
+    sections = [dig(config, keys[:depth]) for depth in range(len(keys))]
+    entries: list[tuple[Any, str]] = []
+    for section, key in zip(reversed(sections), reversed(keys), strict=True):
+        if not (isinstance(section, Mapping) and key in section):
+            return text
+        entries.append((section, key))
+        if len(section) > 1:
+            break
+    if any(section.fa.flow_style() or key not in (section.lc.data or ()) for section, key in entries):
+        section, key = entries[0]
+        del section[key]
+        return _dump(yaml, config, text)
+    # By line, because ruamel would drop the comments that follow the key along with it.
+    section, key = entries[0]
+    doomed = {section.lc.value(key)[0], *(section.lc.key(key)[0] for section, key in entries)}
+    return "\n".join(line for number, line in enumerate(text.split("\n")) if number not in doomed)
 
 
 def _cause(error: Exception) -> str:

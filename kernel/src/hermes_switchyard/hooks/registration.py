@@ -11,7 +11,7 @@ from .. import hermes
 from ..contract.events import ToolCall
 from ..contract.receipt import KERNEL
 from ..contract.settings import PLUGIN_ID
-from ..runtime import tools
+from ..runtime import loans, tools
 from ..runtime.containment import failure
 from ..runtime.features import Configuration
 from ..runtime.profile import Profile
@@ -59,6 +59,7 @@ class Registration:
         profile = self._profiles.serving()
         if self._covered.get(profile) is not profile.configuration:
             with self._lock:
+                loans.settle(profile)
                 for name in _needed(profile.configuration):
                     self._add_callback(name)
                 self._add_tools(profile)
