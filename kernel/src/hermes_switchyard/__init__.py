@@ -45,7 +45,7 @@ from .contract.questions import (
 )
 from .contract.receipt import Receipt, ReceiptsError
 from .contract.services import Embedder, HostedRanker, Screen
-from .contract.settings import setting
+from .contract.settings import PLUGIN_ID, setting
 from .contract.tool_kinds import ToolKind, tool_kind
 from .contract.totals import Summary
 from .hookspecs import hookimpl
@@ -57,6 +57,7 @@ __version__ = "0.1.0"
 __all__ = [
     "MAX_OPTIONS",
     "MAX_REQUEST_BYTES",
+    "PLUGIN_ID",
     "REMOVE",
     "AddContext",
     "Advise",

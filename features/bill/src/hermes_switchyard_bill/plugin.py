@@ -1,5 +1,18 @@
 """What was spent, on what, and what each feature saves."""
 
-from hermes_switchyard import Feature
+from __future__ import annotations
 
-feature = Feature("What was spent, on what, and what each feature saves.")
+from collections.abc import Iterator
+
+from hermes_switchyard import Command, Feature, Kit, hookimpl
+
+from ._hermes import INTERNALS
+
+feature = Feature("What was spent, on what, and what each feature saves.", internals=INTERNALS)
+
+
+@hookimpl
+def commands(kit: Kit[None]) -> Iterator[Command]:
+    from .commands import bill_command
+
+    yield bill_command(kit)

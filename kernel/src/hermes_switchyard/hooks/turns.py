@@ -61,7 +61,7 @@ def _turn(profile: Profile, event: Event) -> Turn:
     # Hermes has appended the new message already. A gateway can tell us only the text of one that has images.
     sent = history.pop().get("content") if history and history[-1].get("role") == "user" else message
     has_images = not isinstance(message, str) or isinstance(sent, list)
-    agent = hermes.calling_agent()
+    agent = event.get("agent") or hermes.calling_agent()  # a `Driver` says which
     return Turn(
         id=str(event.get("turn_id") or ""),
         conversation=profile.conversations.get(hermes.session_of(event)),

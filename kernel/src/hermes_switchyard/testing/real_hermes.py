@@ -43,7 +43,12 @@ def new_agent(**options):
 
 def wait(seconds):
     import urllib.request
-    urllib.request.urlopen({origin!r} + "/wait", json.dumps(seconds).encode()).close()
+    from hermes_switchyard.contract.clock import recorded_time
+    with urllib.request.urlopen({origin!r} + "/wait", json.dumps(seconds).encode()) as answer:
+        recorded_time.set(json.load(answer))
+
+if {waited!r}:
+    wait(0)
 """
 _CONVERSE = """
 messages, options = json.load(sys.stdin)
@@ -132,7 +137,8 @@ class Hermes(Home):
 
         `new_agent(**options)`, Hermes's `set_current_session_key` and, with a provider, `wait(seconds)` are defined.
         """
-        prelude = _PRELUDE.format(route=self._route, origin=self.model.origin)
+        waited = isinstance(self.model, FakeProvider) and self.model.ahead > 0
+        prelude = _PRELUDE.format(route=self._route, origin=self.model.origin, waited=waited)
         return self._run([str(self.interpreter), "-c", prelude + code], True, stdin).stdout
 
     def converse(self, messages: Sequence[object], **agent_options: Any) -> list[str]:

@@ -90,6 +90,7 @@ class FakeProvider(Loopback):
         return sum(call.tokens.cost for call in self.calls)
 
     def wait(self, seconds: float) -> None:
+        """The kernel's clock follows in `Hermes.python` and `Hermes.converse`, but not in the `hermes` command."""
         self.ahead += seconds
 
     def serve(self, exchange: Exchange) -> None:
@@ -98,7 +99,7 @@ class FakeProvider(Loopback):
         wire = next((wire for ending, wire in _FORMATS.items() if path.endswith(ending)), None)
         if path == "/wait":
             self.wait(body)
-            exchange.reply({})
+            exchange.reply(time.time() + self.ahead)
         elif wire is None:  # one of Hermes's probes
             exchange.reply({}, 404)
         else:

@@ -1,0 +1,30 @@
+"""`switchyard bill`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from hermes_switchyard import Command, Kit, UsageError
+
+
+def bill_command(kit: Kit[None]) -> Command:
+    return Command("bill", "show what was spent, and what each feature saves", partial(_run, kit), _add_arguments)
+
+
+def _add_arguments(parser: ArgumentParser) -> None:
+    from .replay import command as replay
+
+    parser.add_argument("--days", type=float, default=30, metavar="N", help="how far back to look (default 30)")
+    parser.add_argument("--json", action="store_true")
+    replay.add_arguments(parser.add_argument_group("replay"))
+
+
+def _run(kit: Kit[None], args: Namespace) -> int:
+    from .replay import command as replay
+
+    if not args.days > 0:
+        raise UsageError("--days must be more than 0")
+    if args.replay is None:
+        raise UsageError("give --replay")
+    return replay.run(kit, args)

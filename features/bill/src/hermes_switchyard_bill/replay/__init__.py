@@ -1,0 +1,1 @@
+"""Recorded conversations, run through the real features and priced by each kind of prompt cache."""

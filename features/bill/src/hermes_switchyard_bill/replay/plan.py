@@ -1,0 +1,67 @@
+"""Which runs a replay needs, and sharing them out among workers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from hermes_switchyard import UsageError
+
+from . import workers
+from .runs import RULES, Installed, Played, Replay, Run
+
+MODELS = {"anthropic": "claude-opus-4-7", "automatic": "replay", "none": "replay"}
+_MOST_WORKERS = 4
+
+
+class Choices(NamedTuple):
+    rules: Sequence[str] = tuple(RULES)
+    features: Sequence[str] | None = None
+    """`None` is all that are installed."""
+    alone: Sequence[str] = tuple(RULES)
+    """The rules under which each feature is also run by itself."""
+    models: Mapping[str, str] = MODELS
+    jobs: int = min(os.cpu_count() or 1, _MOST_WORKERS)
+
+
+def play(replay: Replay, choices: Choices, progress: Callable[[int, int], None]) -> dict[Run, Played]:
+    """`progress` is told how many model calls have been played, and of how many."""
+    with ExitStack() as stack:
+        hired = [stack.enter_context(workers.started(replay)) for _ in range(choices.jobs)]
+        runs = _runs(choices, hired[0].installed())
+        total, done = len(runs) * sum(len(recording.steps) for recording in replay.recordings), 0
+        idle: SimpleQueue[workers.Worker] = SimpleQueue()
+        for worker in hired:
+            idle.put(worker)
+
+        def advance(calls: int) -> None:
+            nonlocal done
+            done += calls
+            progress(done, total)
+
+        def play_one(run: Run) -> Played:
+            worker = idle.get()
+            try:
+                return worker.play(run, advance)
+            finally:
+                idle.put(worker)
+
+        threads = ThreadPoolExecutor(choices.jobs)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+        return dict(zip(runs, threads.map(play_one, runs), strict=True))
+
+
+def _runs(choices: Choices, installed: Installed) -> list[Run]:
+    """The longest first, so that the workers finish together."""
+    together = tuple(installed.features if choices.features is None else sorted(set(choices.features)))
+    if unknown := sorted(set(together) - set(installed.features)):
+        raise UsageError(f"no feature is called {', '.join(unknown)}. Installed: {', '.join(installed.features)}")
+    runs = [Run(together, rules, choices.models[rules]) for rules in choices.rules]
+    alone = [(name,) for name in installed.acting if name in together]
+    runs += [run._replace(features=one) for one in alone for run in runs if run.rules in choices.alone]
+    runs += [Run((), rules, choices.models[rules]) for rules in choices.rules]
+    return list(dict.fromkeys(runs))

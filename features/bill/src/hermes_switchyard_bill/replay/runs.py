@@ -1,0 +1,126 @@
+"""One run: every recording, with one set of features, under one kind of cache."""
+
+from __future__ import annotations
+
+import heapq
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hermes_switchyard.driver import Driver
+from hermes_switchyard.prompt import AUTOMATIC, MARKERS, NO_CACHE, ProviderCache
+
+from .. import _hermes
+from . import scratch
+from .player import Player, Stage, Tally
+from .recordings import Recording
+
+RULES = {"anthropic": MARKERS, "automatic": AUTOMATIC, "none": NO_CACHE}
+_DAY = 86_400
+_DATE = "%A, %B %d, %Y"
+_CAN_COST = ("decide_turn", "before_request", "before_tool", "edit_tool_result", "before_finish")
+
+
+class Replay(NamedTuple):
+    """What all runs have in common."""
+
+    recordings: Sequence[Recording]
+    home: Path
+    config: Mapping[str, Any]
+    settings: Mapping[str, Any] = {}
+    """In place of the profile's."""
+    charges_details: bool = False
+
+
+class Run(NamedTuple):
+    features: tuple[str, ...]
+    rules: str
+    model: str
+
+
+class Played(NamedTuple):
+    tallies: Sequence[Tally]
+    """One for each recording."""
+    failures: Mapping[str, int]
+    """How often each feature raised an error or was too slow."""
+
+
+class Installed(NamedTuple):
+    features: Sequence[str]
+    acting: Sequence[str]
+    """Those that can change a request by themselves."""
+
+
+class Theatre:
+    """Plays runs one after another in the scratch home that this process was started in."""
+
+    def __init__(self, replay: Replay, home: Path) -> None:
+        self._replay = replay
+        self._home = home
+        self._heads: dict[tuple[object, ...], _hermes.Head] = {}
+        self._names: Sequence[str] = ()
+        scratch.furnish(home, replay.home)
+        self._config = scratch.configure(home, replay.config, replay.settings, off=())
+
+    def installed(self) -> Installed:
+        with closing(Driver()) as driver:
+            self._names = list(driver.profile.configuration.features)
+            return Installed(self._names, sorted(driver.features_with(*_CAN_COST) | driver.features_with_tools()))
+
+    def play(self, run: Run, progress: Callable[[int], None]) -> Played:
+        off = set(self._names or self.installed().features) - set(run.features)
+        self._config = scratch.configure(self._home, self._replay.config, self._replay.settings, off)
+        with closing(Driver()) as driver:
+            driver.start()
+            driver.warm_up()
+            with scratch.restored(self._home):
+                stage = Stage(driver, ProviderCache(), RULES[run.rules], run.model, self._replay.charges_details)
+                tallies = self._play(stage, progress)
+                failures = driver.failures()
+                driver.close()
+        return Played(tallies, failures)
+
+    def _play(self, stage: Stage, progress: Callable[[int], None]) -> list[Tally]:
+        recordings = self._replay.recordings
+        tallies: list[Tally] = []
+        queue: list[tuple[float, int, Iterator[float]]] = []
+        for number, (recording, start) in enumerate(zip(recordings, _starts(recordings), strict=True)):
+            head = _dated(self._head(stage, recording.platform), start)
+            player = Player(stage, head, recording, f"replay{number}")
+            steps = player.play(start)
+            tallies.append(player.tally)
+            heapq.heappush(queue, (next(steps), number, steps))
+        while queue:
+            _, number, steps = heapq.heappop(queue)
+            if (due := next(steps, None)) is not None:
+                heapq.heappush(queue, (due, number, steps))
+            progress(1)
+        return tallies
+
+    def _head(self, stage: Stage, platform: str) -> _hermes.Head:
+        tools = {name: stage.driver.ctx.tools[name] for name in stage.driver.visible_tools()}
+        key = (stage.model, platform, *tools)
+        if key not in self._heads:
+            with _hermes.declared(tools):
+                toolsets = [tool["toolset"] for tool in tools.values()]
+                self._heads[key] = _hermes.head(self._config, stage.model, platform, toolsets)
+        return self._heads[key]
+
+
+def _starts(recordings: Sequence[Recording]) -> Iterator[float]:
+    """A recording without times gets a day to itself, after the others, so that it starts with a cold cache."""
+    ends = (recording.started_at + recording.steps[-1].answered_at for recording in recordings if recording.started_at)
+    free = max(ends, default=time.time() - len(recordings) * 2 * _DAY)
+    for recording in recordings:
+        yield recording.started_at or free + _DAY
+        if not recording.started_at:
+            free += _DAY + recording.steps[-1].answered_at
+
+
+def _dated(head: _hermes.Head, start: float) -> _hermes.Head:
+    """Hermes writes the day into the system prompt, so conversations of different days do not share all of it."""
+    today, then = datetime.now().strftime(_DATE), datetime.fromtimestamp(start).strftime(_DATE)
+    return head._replace(system=[part.replace(today, then) for part in head.system])

@@ -1,0 +1,76 @@
+"""A throwaway Hermes home that makes the same prompt as the profile, and can reach nothing."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from hermes_switchyard import PLUGIN_ID
+from hermes_switchyard.storage import dig
+
+_LARGEST_COPY = 4 << 20
+_SHAPES_THE_PROMPT = ("SOUL.md", "memories", "skills")
+_SECTIONS = ("agent", "memory", "platform_toolsets", "prompt_caching", "skills", "tool_output", "tools", "toolsets")
+_NOTHING_RUNS: Mapping[str, Mapping[str, Any]] = {
+    "agent": {"environment_probe": False},
+    "memory": {"provider": ""},
+    "model": {"context_length": 1_000_000},
+    "model_catalog": {"enabled": False},
+    "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+    "skills": {"inline_shell": False},
+}
+_LOCAL_AND_PATIENT = {"public_or_sanitized_data_ack": False, "feature_timeout_seconds": 20}
+
+
+def furnish(scratch: Path, home: Path) -> None:
+    """Copy the skills, the memories, and each feature's own folder, where its indexes are."""
+    data = home / "plugin-data" / PLUGIN_ID
+    for source in [*(home / name for name in _SHAPES_THE_PROMPT), *filter(Path.is_dir, data.glob("*"))]:
+        target = scratch / source.relative_to(home)
+        with suppress(OSError):  # what cannot be read here, Hermes cannot read either
+            if source.is_dir():
+                shutil.copytree(source, target, ignore=_bulk, copy_function=_copy, ignore_dangling_symlinks=True)
+            else:
+                _copy(str(source), str(target))
+
+
+def configure(
+    scratch: Path, config: Mapping[str, Any], settings: Mapping[str, Any], off: Collection[str]
+) -> Mapping[str, Any]:
+    """Hermes is not told to load the plugin: the replay drives it."""
+    whole: dict[str, Any] = {name: config[name] for name in _SECTIONS if config.get(name)}
+    whole |= {name: {**whole.get(name, {}), **changes} for name, changes in _NOTHING_RUNS.items()}
+    own: Any = dig(config, ("plugins", "entries", PLUGIN_ID, "settings")) or {}
+    chosen = {**own, **settings, **_LOCAL_AND_PATIENT, "features": dict.fromkeys(off, False)}
+    whole["plugins"] = {"entries": {PLUGIN_ID: {"settings": chosen}}}
+    (scratch / "config.yaml").write_text(json.dumps(whole, default=str, ensure_ascii=False), encoding="utf-8")
+    return whole
+
+
+@contextmanager
+def restored(scratch: Path) -> Iterator[None]:
+    """Undo what a run has taught the features, and the uses of skills that it has counted."""
+    data, usage = scratch / "plugin-data", scratch / "skills" / ".usage.json"
+    kept = scratch.with_name("kept")
+    data.mkdir(exist_ok=True)
+    shutil.copytree(data, kept)
+    counts = usage.read_bytes() if usage.exists() else None
+    yield
+    shutil.rmtree(data)
+    kept.rename(data)
+    usage.unlink(missing_ok=True)
+    if counts is not None:
+        usage.write_bytes(counts)
+
+
+def _bulk(folder: str, names: list[str]) -> set[str]:
+    return {".git", ".venv", "__pycache__", "node_modules"}.intersection(names)
+
+
+def _copy(source: str, target: str) -> None:
+    if Path(source).stat().st_size <= _LARGEST_COPY:
+        shutil.copy2(source, target)

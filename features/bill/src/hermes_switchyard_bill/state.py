@@ -1,0 +1,36 @@
+"""Hermes's own record of its conversations, `state.db`, opened so that nothing in the profile changes."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from hermes_switchyard import UsageError, text_of
+
+_STRUCTURED = "\x00json:"
+
+
+@contextmanager
+def open_state(home: Path) -> Iterator[sqlite3.Connection]:
+    path = home.absolute() / "state.db"
+    if not path.is_file():
+        raise UsageError(f"Hermes has recorded no conversation in {home} yet")
+    # A read-only connection would still create the log's files. Without them, no writer has the database open.
+    mode = "mode=ro" if path.with_name("state.db-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            database.text_factory = lambda data: data.decode(errors="replace")
+            yield database
+    except sqlite3.Error as error:
+        raise UsageError(f"cannot read {path}: {error}") from error
+
+
+def message_text(content: str | None) -> str:
+    """The text of a stored message, without its images."""
+    if content and content.startswith(_STRUCTURED):
+        return text_of(json.loads(content.removeprefix(_STRUCTURED)))
+    return content or ""
