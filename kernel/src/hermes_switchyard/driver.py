@@ -73,7 +73,7 @@ class Driver:
         self.profiles = Profiles(self.ctx, modules)
         self.histories: defaultdict[str, list[Message]] = defaultdict(list)
         self.time: float | None = None
-        """What `now()` tells the kernel and its features. `None` is the real time."""
+        """What `now()` tells the kernel and its features. `None` leaves the clock alone."""
         self._numbers = itertools.count(1)
 
     def start(self) -> None:
@@ -92,7 +92,7 @@ class Driver:
 
     @contextmanager
     def serving(self) -> Iterator[None]:
-        token = recorded_time.set(self.time)
+        token = recorded_time.set(recorded_time.get() if self.time is None else self.time)
         try:
             yield
         finally:
