@@ -19,7 +19,8 @@ from hermes_switchyard import JevError, hermes
 from hermes_switchyard.egress.consent import is_marked
 from hermes_switchyard.egress.redaction import Redactor, Request
 from hermes_switchyard.testing.planted import marked_messages
-from hermes_switchyard.text.messages import task_of, text_of
+from hermes_switchyard.text.messages import text_of
+from hermes_switchyard.text.wrappers import unwrap
 
 MESSAGES = Path(__file__).parents[1] / "tests/kernel/data"
 REDACTOR = Redactor(hermes.scrubber())
@@ -28,7 +29,7 @@ REDACTOR = Redactor(hermes.scrubber())
 def sent_for_a_turn(text):
     """`None` if the turn stays on the device."""
     try:
-        return None if is_marked(text) else REDACTOR.value(Request(task_of(text), 4000))
+        return None if is_marked(text) else REDACTOR.value(Request(unwrap(text).request, 4000))
     except JevError:
         return None
 

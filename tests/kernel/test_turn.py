@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 
 from hermes_switchyard import REMOVE, AddContext, Advise, Decision, EditRequest, Feature, Replace, Tool, ToolError
-from hermes_switchyard.text.messages import task_of
 
 
 @pytest.fixture
@@ -174,31 +173,3 @@ def test_outcomes_are_labelled_as_turns_run(switchyard, injector):
         {"turn_completed": 1, "tool_error_in_turn": 1},
         {"next_turn_user_correction": 1},
     ]
-
-
-@pytest.mark.parametrize(
-    "message",
-    [
-        "[IMPORTANT: You are running as a scheduled cron job. Say [SILENT] if idle.]\n\ncheck the feed",
-        '[IMPORTANT: The user has invoked the "rss" skill.]\n\nBody\n\nThe user has provided the following '
-        "instruction alongside the skill invocation: check the feed\n\n[Runtime note: none]",
-        'check the feed\n\nRespond with a JSON object matching this schema:\n```json\n{"a": "string"}\n```',
-        '<skills>\n<skill name="rss">\nBody\n</skill>\n</skills>\n\ncheck the feed\n\n\n**IMPORTANT: You MUST respond '
-        'with a JSON object matching this schema:**\n```json\n{\n  "a": {}\n}\n```\nReturn ONLY the JSON object.',
-        "check the feed\n\n**Expected JSON schema:**\n```json\n{}\n```\n\nRespond with ONLY a JSON object. No fences.",
-        "check the feed\n\nRespond ONLY with a valid JSON object. No explanation,\nmarkdown or other text.",
-    ],
-)
-def test_the_request_is_the_task_without_its_wrappers(message):
-    assert task_of(message) == "check the feed"
-
-
-@pytest.mark.parametrize(
-    "message",
-    [
-        'Hi.\n\nReturn JSON in this schema:\n{"a": "string"}\n\nNow prove that the lock cannot deadlock.',
-        'Why is this rejected?\n\nHere is my JSON schema:\n{"type": "object"}',
-    ],
-)
-def test_a_schema_inside_the_task_stays_in_the_request(message):
-    assert task_of(message) == message

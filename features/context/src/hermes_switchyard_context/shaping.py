@@ -14,7 +14,7 @@ _TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
 def shape(request: ModelRequest) -> Decision[EditRequest] | None:
     turn, body = request.turn, request.body
     opens_conversation = request.number == 1 and not turn.history
-    if not (opens_conversation and body.get("tools") and turn.accepts_context and is_greeting(turn.message)):
+    if not (opens_conversation and body.get("tools") and not turn.attachments and is_greeting(turn.message)):
         return None
     if body.get("tool_choice") not in (None, "auto", {"type": "auto"}):
         return Decision("kept", "tool_choice_forced")

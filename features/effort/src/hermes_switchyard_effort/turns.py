@@ -24,7 +24,7 @@ def begin(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | No
         return None
     head, state = Head.best(kit.service(Embedder)), turn.state(TurnState)
     # With an image or a skill, the words are not the whole task.
-    readable = turn.accepts_context and not turn.invokes_skill
+    readable = not (turn.attachments or turn.invokes_skill)
     local = judge(head, turn.request, turn.earlier_requests, _last_reply(turn)) if readable else NO_TASK
 
     def settle(verdict: Verdict) -> Decision[AddContext]:

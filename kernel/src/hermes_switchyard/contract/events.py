@@ -12,6 +12,7 @@ from attrs import Factory, define, field, frozen
 
 from ..prompt import NO_CACHE, CacheState, Miss, Prompt, Route, Rules
 from ..text import messages, pastes
+from ..text.wrappers import Unwrapped, unwrap
 from . import tool_kinds
 from .deadline import Deadline
 
@@ -60,7 +61,8 @@ class Turn(_Scope):
     attended: bool = False
     """A person is there to read a line or answer a prompt."""
     accepts_context: bool = True
-    """False for a message with images, on a Hermes that drops injected context from those."""
+    """False where Hermes would drop it: after an unanswered message and, on 0.19, beside images."""
+    has_images: bool = False
     tools: frozenset[str] = field(default=frozenset(), repr=False)
     """The tools that the model can call by their own names. Empty if that is not known."""
     host_policy: object = None
@@ -73,9 +75,23 @@ class Turn(_Scope):
     """What the kernel will show under the reply, by feature."""
 
     @cached_property
+    def _unwrapped(self) -> Unwrapped:
+        return unwrap(self.message, self.platform)
+
+    @property
     def request(self) -> str:
-        """The task itself, without Hermes's banners or an appended output schema."""
-        return messages.task_of(self.message)
+        """The user's own words, without what a gateway, cron, a skill or an attachment wraps around them."""
+        return self._unwrapped.request
+
+    @property
+    def quoted(self) -> str:
+        """The message that the user replied to, if any. It is context, and never the request."""
+        return self._unwrapped.quoted
+
+    @property
+    def attachments(self) -> bool:
+        """Images or files came with the message, so its words may not be the whole task."""
+        return self.has_images or self._unwrapped.has_attachments
 
     @cached_property
     def parted(self) -> pastes.Parted:
@@ -90,7 +106,7 @@ class Turn(_Scope):
     @cached_property
     def earlier_requests(self) -> tuple[str, ...]:
         """The user's last few requests, newest first."""
-        return messages.earlier_requests(self.history)
+        return messages.earlier_requests(self.history, self.platform)
 
     @property
     def previous(self) -> str:
@@ -98,8 +114,8 @@ class Turn(_Scope):
 
     @property
     def invokes_skill(self) -> bool:
-        """The user typed `/skill`, so Hermes has loaded one already."""
-        return messages.invokes_skill(self.message)
+        """Hermes has loaded a skill already: the user typed `/skill`, or a cron job or a channel names one."""
+        return self._unwrapped.invokes_skill
 
     def how_to_call(self, tool: str, **arguments: object) -> str:
         """Words to follow "call" in a note to the model. Hermes may have put the tool behind `tool_call`."""

@@ -1,6 +1,6 @@
 """What the kernel asks of Hermes. `internals.py` lists all that is not part of its plugin API."""
 
-from .agent import calling_agent, keeps_context_beside_images, streamer, tool_names
+from .agent import calling_agent, delivers_context, streamer, tool_names
 from .audience import interactive_cli, is_attended, is_housekeeping, prompt_would_stall, session_of
 from .internals import INTERNALS
 from .model_calls import own_tool_name, parent_session, prices, resender, with_own_betas
@@ -12,12 +12,12 @@ __all__ = [
     "INTERNALS",
     "calling_agent",
     "config",
+    "delivers_context",
     "dispatch",
     "home",
     "interactive_cli",
     "is_attended",
     "is_housekeeping",
-    "keeps_context_beside_images",
     "known_secrets",
     "never_chats",
     "own_tool_name",

@@ -29,5 +29,8 @@ def streamer(agent: Any) -> Callable[[str], object] | None:
     return write
 
 
-def keeps_context_beside_images() -> bool:
-    return internals.CONTEXT_BESIDE_IMAGES.loaded() is not None
+def delivers_context(*, has_images: bool, follows_unanswered: bool) -> bool:
+    """Whether text that we inject after such a message reaches the model."""
+    if has_images:
+        return internals.CONTEXT_BESIDE_IMAGES.loaded() is not None
+    return not follows_unanswered or internals.CONTEXT_AFTER_MERGING.loaded() is not None

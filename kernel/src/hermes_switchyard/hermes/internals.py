@@ -71,6 +71,12 @@ CONTEXT_BESIDE_IMAGES = _add(
     "none is injected there",
     optional=True,
 )
+CONTEXT_AFTER_MERGING = _add(
+    "agent.message_metadata:MERGED_TURN_PREFIX",
+    "knowing that a message merged into an unanswered one keeps injected context",
+    "none is injected there",
+    optional=True,
+)
 
 # Hooks and tools
 

@@ -62,6 +62,10 @@ def _turn(profile: Profile, event: Event) -> Turn:
     sent = history.pop().get("content") if history and history[-1].get("role") == "user" else message
     has_images = not isinstance(message, str) or isinstance(sent, list)
     agent = event.get("agent") or hermes.calling_agent()  # a `Driver` says which
+    last = history[-1] if history else {}
+    follows_unanswered = last.get("role") == "user" and isinstance(last.get("content"), str)
+    if follows_unanswered:  # Hermes merges the two messages, and drops what was injected after the first
+        history[-1] = {key: value for key, value in last.items() if key != "api_content"}
     return Turn(
         id=str(event.get("turn_id") or ""),
         conversation=profile.conversations.get(hermes.session_of(event)),
@@ -70,7 +74,8 @@ def _turn(profile: Profile, event: Event) -> Turn:
         platform=platform,
         model=str(event.get("model") or ""),
         attended=hermes.is_attended(profile.profiles.ctx, platform),
-        accepts_context=not has_images or hermes.keeps_context_beside_images(),
+        accepts_context=hermes.delivers_context(has_images=has_images, follows_unanswered=follows_unanswered),
+        has_images=has_images,
         tools=hermes.tool_names(agent),
         host_policy=event.get("turn_egress_policy"),
         agent=agent,

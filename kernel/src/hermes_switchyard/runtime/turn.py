@@ -98,7 +98,7 @@ def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> li
         if call.value.effect is None:
             continue
         if not turn.accepts_context:
-            decisions[feature] = _undelivered(call, "message_has_images")
+            decisions[feature] = _undelivered(call, "message_has_images" if turn.has_images else "message_merged")
         elif profile.calls.is_live(feature):
             rendered = _render(profile, call, limit)
             if isinstance(rendered, Decision):

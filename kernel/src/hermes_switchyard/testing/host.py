@@ -51,6 +51,10 @@ class Host(Home, Driver):
 
     def turn(self, message: object, *, session: str = "session", platform: str = "", **event: Any) -> HostTurn:
         """Begin a turn. `platform="telegram"` has a person attending. `event` overrides `pre_llm_call`'s keywords."""
+        history = self.histories[session]
+        if history and history[-1]["role"] == "user":  # a test need not finish its turns, so they look answered
+            new = {"role": "user", "content": message}
+            event.setdefault("conversation_history", [*history, {"role": "assistant", "content": ""}, new])
         return HostTurn(self, message, session, platform, event)
 
     def slash(self, text: str) -> str:
