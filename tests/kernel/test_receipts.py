@@ -130,11 +130,23 @@ def test_rollups_agree_with_adding_up_every_receipt(tmp_path_factory, drawn, win
 
 def test_old_receipts_and_their_sums_are_deleted(tmp_path):
     old = receipt(feature=KERNEL, event="turn", session_id="old", at=time.time() - 200 * DAY)
-    write(tmp_path, [old, receipt()])
-    assert [r.feature for r in queries.latest(tmp_path, last=9)] == ["effort"]
+    write(tmp_path, [old, *(receipt(at=time.time() - days * DAY) for days in range(7))])
+    assert [r.feature for r in queries.latest(tmp_path, last=9)] == ["effort"] * 7
     with closing(sqlite3.connect(tmp_path / database.FILENAME)) as db:
-        assert db.execute("SELECT count(*) FROM rollups").fetchone() == (len(database.SPANS),)
+        assert db.execute("SELECT min(start) FROM rollups").fetchone()[0] > time.time() - 20 * DAY
         assert db.execute("SELECT count(*) FROM sessions").fetchone() == (0,)
+
+
+def test_a_clock_that_is_a_year_ahead_erases_nothing(tmp_path, monkeypatch):
+    now = time.time()
+    write(tmp_path, [receipt(at=now - days * DAY) for days in range(80)])
+    with monkeypatch.context() as wrong:
+        wrong.setattr(time, "time", lambda: now + 365 * DAY)
+        for _ in range(3):
+            write(tmp_path, [receipt(at=time.time(), reason="ahead")])
+    write(tmp_path, [receipt(reason="latest")])
+    assert queries.summarize(tmp_path).count == len(queries.latest(tmp_path, last=99)) == 84
+    assert queries.latest(tmp_path, last=1)[0].reason == "latest"
 
 
 def test_past_the_size_limit_the_oldest_go_and_their_sums_stay(tmp_path, monkeypatch):

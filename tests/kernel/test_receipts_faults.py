@@ -128,7 +128,7 @@ def test_a_corrupt_database_is_set_aside_whole(tmp_path, damage):
 
 def test_a_newer_versions_database_is_left_untouched(tmp_path):
     with closing(sqlite3.connect(tmp_path / FILENAME)) as db:
-        db.executescript(f"CREATE TABLE future (x); PRAGMA user_version = {database.VERSION + 1}")
+        db.executescript("CREATE TABLE future (x); PRAGMA user_version = 2")
     before = (tmp_path / FILENAME).read_bytes()
     assert write(tmp_path).dropped == 1
     with pytest.raises(ReceiptsError, match="newer Switchyard"):

@@ -1,5 +1,6 @@
 """Switchyard's public API: all that a feature needs. Start with `hookspecs.py`."""
 
+from .contract.background import after_fork, native_call
 from .contract.clock import now
 from .contract.contributions import Check, Command, Feature, Figure, OptIn, Tool, ToolError, UsageError, only_if
 from .contract.deadline import Deadline
@@ -111,8 +112,10 @@ __all__ = [
     "Turn",
     "UsageError",
     "VerificationPassed",
+    "after_fork",
     "find_in_hermes",
     "hookimpl",
+    "native_call",
     "now",
     "only_if",
     "setting",

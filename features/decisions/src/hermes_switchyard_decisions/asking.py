@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections import deque
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from concurrent.futures import wait
+from functools import partial
 from typing import Any
 
 import attrs
@@ -56,10 +57,9 @@ class Asking:
             raise JevError(objection)
         first, *others = batches(state, questions)
         if others:
-            with ThreadPoolExecutor(CONCURRENCY, "switchyard-batch") as pool:
-                jobs = [pool.submit(copy_context().run, self._send, state, batch) for batch in (first, *others)]
-            for job in jobs:
-                job.result()
+            waiting = deque([first, *others])
+            lanes = range(min(CONCURRENCY, len(waiting)))
+            wait([self._kit.background(partial(self._send_all, state, waiting)) for _ in lanes])
         else:
             self._send(state, first)
         if self._failure:
@@ -100,6 +100,14 @@ class Asking:
             return error
         code = "invalid_response" if error.reason == "invalid_response" else "execution_failed"
         return ToolError(code, error.reason, partial_accounting=self.accounting, **kept)
+
+    def _send_all(self, state: object, waiting: deque[dict[str, Question]]) -> None:
+        while True:
+            try:
+                batch = waiting.popleft()
+            except IndexError:
+                return
+            self._send(state, batch)
 
     def _send(self, state: object, questions: Questions) -> None:
         if self._failure:  # the call has failed, so spend no more on it

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import model_files
-from .model_files import DEFAULT_MODEL, ModelError, ModelFiles
+from .model_files import DEFAULT_MODEL, LibraryError, ModelError, ModelFiles
 
 if TYPE_CHECKING:
     import numpy as np
@@ -39,17 +39,20 @@ class LocalEmbedder:
         return model_files.locate(self.source) is not None
 
     def ready(self, *, wait: bool = False) -> bool:
-        if wait:
-            try:
-                self._load()
-            except ModelError:
-                return False
-        return self._model is not None
+        return self.problem() is None if wait else self._model is not None
+
+    def problem(self) -> ModelError | None:
+        """Load the model, and say what prevents that."""
+        try:
+            self._load()
+        except ModelError as error:
+            return error
+        return None
 
     def fetch(self, progress: Callable[[str], object] = str) -> LocalEmbedder:
         """Load the model, downloading it if it is missing or damaged. Raises `ModelError`."""
-        if not self.ready(wait=True):
-            if model_files.is_hub_id(self.source):
+        if problem := self.problem():
+            if model_files.is_hub_id(self.source) and not isinstance(problem, LibraryError):
                 progress(f"Downloading {self.source}")
                 model_files.download(self.source, again=self.on_disk)
             self._load()
@@ -99,5 +102,7 @@ def _open(files: ModelFiles, version: str) -> Model:
         from .model import Model
 
         return Model(files)
+    except LibraryError:
+        raise
     except Exception as error:  # onnxruntime's and the tokenizer's errors share no base class
         raise ModelError(f"could not load the model in {files.tokenizer.parent}: {error}") from error

@@ -5,11 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_DEFAULT_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_DEFAULT_TOKENIZER_SHA256 = "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"
+_DEFAULT_WEIGHTS_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -20,13 +23,13 @@ class ModelError(Exception):
     """The model cannot be fetched or loaded. The message is for the user."""
 
 
+class LibraryError(ModelError):
+    """What runs the model is at fault, so downloading it again would not help."""
+
+
 class ModelFiles(NamedTuple):
     tokenizer: Path
     weights: Path
-
-    def digest(self) -> str:
-        with self.weights.open("rb") as weights:
-            return hashlib.file_digest(weights, "sha256").hexdigest()
 
     def version(self) -> str:
         """Changes whenever the files do, without reading them."""
@@ -38,8 +41,21 @@ def is_hub_id(source: str) -> bool:
 
 
 def name_of(source: str, files: ModelFiles) -> str:
-    """A folder that holds the default weights goes by their name, so that what was fitted to them applies."""
-    return DEFAULT_MODEL if not is_hub_id(source) and files.digest() == _DEFAULT_SHA256 else source
+    """Only the pinned files go by the default's name, wherever they are, since thresholds were fitted to them."""
+    if not is_hub_id(source):
+        return DEFAULT_MODEL if _sha256(files.weights) == _DEFAULT_WEIGHTS_SHA256 else source
+    pinned = (_DEFAULT_TOKENIZER_SHA256, _DEFAULT_WEIGHTS_SHA256)
+    if source == DEFAULT_MODEL and tuple(map(_sha256, files)) != pinned:
+        raise ModelError(f"the files of {source} do not have the pinned SHA-256")
+    return source
+
+
+def _sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ModelError(f"cannot read {path}: {error.strerror}") from error
 
 
 def locate(source: str) -> ModelFiles | None:
@@ -57,7 +73,12 @@ def _snapshot(repository: str) -> Path:
     home = Path(os.environ.get("HF_HOME") or caches / "huggingface")
     cache = Path(os.path.expandvars(os.environ.get("HF_HUB_CACHE") or home / "hub")).expanduser()
     folder = cache / f"models--{repository.replace('/', '--')}"
-    return folder / "snapshots" / (folder / "refs" / "main").read_text("ascii").strip()
+    revision = _pinned_revision(repository) or (folder / "refs" / "main").read_text("ascii").strip()
+    return folder / "snapshots" / revision
+
+
+def _pinned_revision(repository: str) -> str | None:
+    return _DEFAULT_REVISION if repository == DEFAULT_MODEL else None
 
 
 def download(source: str, *, again: bool = False) -> None:
@@ -65,11 +86,12 @@ def download(source: str, *, again: bool = False) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
+    fetch = partial(hf_hub_download, source, revision=_pinned_revision(source), force_download=again)
     try:
-        hf_hub_download(source, TOKENIZER, force_download=again)
+        fetch(TOKENIZER)
         for name in WEIGHTS:
             try:
-                hf_hub_download(source, name, force_download=again)
+                fetch(name)
             except LocalEntryNotFoundError:  # the hub was not reached
                 raise
             except EntryNotFoundError:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import attrs
 
 from .. import hermes
-from ..contract.deadline import Deadline, in_background
+from ..contract.background import in_background
+from ..contract.deadline import Deadline
 from ..contract.decisions import Decision
 from ..contract.endpoint import Endpoint, Hosting
 from ..contract.events import Turn

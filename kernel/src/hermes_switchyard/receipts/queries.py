@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sqlite3
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
@@ -71,8 +72,10 @@ def count_sessions(folder: Path, *, since: float = 0.0) -> int:
 def _newest(db: sqlite3.Connection, since: float, match: Mapping[str, str | None]) -> Iterator[Receipt]:
     wanted = {column: rows.storable(value) for column, value in match.items() if value is not None}
     conditions = "".join(f" AND {column} = ?" for column in wanted)
-    query = f"SELECT * FROM receipts WHERE at >= ?{conditions} ORDER BY at DESC, rowid DESC"
-    return map(rows.from_row, db.execute(query, (since, *wanted.values())))
+    query = f"SELECT * FROM receipts WHERE at >= ? AND at < ?{conditions} ORDER BY at DESC, rowid DESC"
+    tomorrow = max(since, time.time() + database.DAY)
+    for window in ((since, tomorrow), (tomorrow, math.inf)):  # those dated by a wrong clock are not the latest
+        yield from map(rows.from_row, db.execute(query, (*window, *wanted.values())))
 
 
 def _cover(db: sqlite3.Connection, since: float, spans: Sequence[int]) -> Iterator[tuple[float, Kind, Tally]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,12 +13,14 @@ from ..contract.totals import Kind, Tally
 from . import database, rows
 
 _PRUNED_AT_ONCE = 5_000  # so that other processes never wait long for the lock
+_DAYS_TO_TRUST = 7
 
 
 def append(folder: Path, batch: Sequence[Sequence[object]]) -> None:
     """Store rows made by `rows.to_row`: all of them, or none and raise `ReceiptsError`."""
     receipts = [rows.from_row(row) for row in batch]  # sum what is stored, not what was offered
-    with database.writing(folder) as db:
+
+    def store(db: sqlite3.Connection) -> None:
         db.executemany(f"INSERT INTO receipts VALUES ({','.join('?' * len(rows.COLUMNS))})", batch)
         db.executemany(
             "INSERT INTO sessions VALUES (?, ?) "
@@ -26,6 +29,8 @@ def append(folder: Path, batch: Sequence[Sequence[object]]) -> None:
         )
         _roll_up(db, receipts)
         _prune(db)
+
+    database.write(folder, store)
 
 
 def _roll_up(db: sqlite3.Connection, receipts: Iterable[Receipt]) -> None:
@@ -48,7 +53,7 @@ def _start(at: float, span: int) -> int:
 
 
 def _prune(db: sqlite3.Connection) -> None:
-    oldest = database.oldest_kept()
+    oldest = _trusted_time(db) - database.KEEP_DAYS * database.DAY
     delete = "DELETE FROM receipts WHERE rowid IN (SELECT rowid FROM receipts WHERE at < ? ORDER BY at LIMIT ?)"
     db.execute(delete, (oldest, _PRUNED_AT_ONCE))
     expired = [(span, oldest - span) for span in database.SPANS]
@@ -57,6 +62,13 @@ def _prune(db: sqlite3.Connection) -> None:
     # Past the size limit single receipts go, oldest first, and their sums stay.
     while _bytes_used(db) > database.MAX_BYTES and db.execute(delete, (float("inf"), 100)).rowcount:
         pass
+
+
+def _trusted_time(db: sqlite3.Connection) -> float:
+    """A time that has surely passed. A clock can be wrong, so it is believed only after several days of use."""
+    days = "SELECT DISTINCT start FROM rollups WHERE span = ? AND start <= ? ORDER BY start DESC LIMIT 1 OFFSET ?"
+    day = db.execute(days, (database.DAY, time.time(), _DAYS_TO_TRUST - 1)).fetchone()
+    return float(day[0]) if day else 0.0
 
 
 def _bytes_used(db: sqlite3.Connection) -> int:

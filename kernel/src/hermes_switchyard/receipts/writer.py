@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import logging
+import math
 import threading
 from collections import deque
 from contextlib import suppress
@@ -11,10 +12,12 @@ from itertools import islice
 from pathlib import Path
 from weakref import WeakSet
 
-from ..contract.receipt import Receipt
+from ..contract.background import after_fork
+from ..contract.receipt import Receipt, ReceiptsError
 
 QUEUE_LIMIT = 100_000
 _BATCH = 2_000
+_TRIES_AT_EXIT = 3  # a lock that is held for longer must not keep the process from ending
 _LINGER_SECONDS = 0.25  # a turn's receipts share one transaction, after its hooks have returned
 
 _log = logging.getLogger(__name__)
@@ -27,10 +30,11 @@ class _AtExit(logging.Handler):
         super().__init__()
         self.writers: WeakSet[Writer] = WeakSet()
         atexit.register(self.flush)
+        after_fork(self.writers.clear)  # what the parent has queued is the parent's to store
 
     def flush(self) -> None:
         for writer in list(self.writers):
-            writer.flush()
+            writer.flush(wait_for_lock=False)
 
 
 _at_exit = _AtExit()
@@ -51,6 +55,7 @@ class Writer:
         self._hurry = threading.Event()
         self._thread: threading.Thread | None = None
         self._settled = 0
+        self._locked_out = 0
         self._problem = ""
         self.dropped = 0
         """How many receipts were lost to a full queue or a file that could not be written."""
@@ -68,7 +73,7 @@ class Writer:
                 with suppress(RuntimeError):  # Python is exiting, or out of threads: `flush` stands in
                     self._thread.start()
 
-    def flush(self, timeout: float = 2.0) -> bool:
+    def flush(self, timeout: float = 2.0, *, wait_for_lock: bool = True) -> bool:
         """Wait for what was written so far. False if some of it is still queued."""
         with self._changed:
             target = self._settled + len(self._queue)
@@ -76,7 +81,9 @@ class Writer:
                 self._store(list(self._queue))
             if self._queue:
                 self._hurry.set()
-            return self._changed.wait_for(lambda: self._settled >= target, timeout)
+            tries = math.inf if wait_for_lock else _TRIES_AT_EXIT
+            self._changed.wait_for(lambda: self._settled >= target or self._locked_out >= tries, timeout)
+            return self._settled >= target
 
     def close(self) -> None:
         """The thread ends by itself once the queue is empty."""
@@ -99,13 +106,16 @@ class Writer:
         problem = ""
         try:
             if not _append(self._folder, batch):
-                return  # another process holds the lock: the batch stays queued
+                with self._changed:  # another process holds the lock: the batch stays queued
+                    self._locked_out += 1
+                    self._changed.notify_all()
+                return
         except Exception as error:
             problem = str(error)
             if problem != self._problem:
                 _log.warning("Switchyard is dropping receipts: %s", problem)
         with self._changed:
-            self._problem = problem
+            self._problem, self._locked_out = problem, 0
             self.dropped += len(batch) if problem else 0
             self._settled += len(batch)
             for _ in batch:
@@ -114,8 +124,7 @@ class Writer:
 
 
 def _append(folder: Path, batch: list[Receipt]) -> bool:
-    from ..contract.receipt import ReceiptsError
-    from . import rows, store  # sqlite3 is imported here, off the path of start-up and of turns
+    from . import rows, store  # imported here, off the path of start-up and of turns
 
     storable = []
     for receipt in batch:
@@ -126,8 +135,5 @@ def _append(folder: Path, batch: list[Receipt]) -> bool:
     except ReceiptsError as error:
         if error.reason == "receipts_busy":
             return False
-        if error.reason != "receipts_corrupt":
-            raise
-        _log.warning("%s", error)
-        store.append(folder, storable)
+        raise
     return True

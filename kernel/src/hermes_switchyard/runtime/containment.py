@@ -10,13 +10,15 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from ..contract.deadline import Deadline, in_background
+from ..contract.background import ProcessEnding, in_background
+from ..contract.deadline import Deadline
 from ..contract.decisions import Decision
 from ..contract.events import Turn
 from ..contract.kit import Kit
 from ..contract.questions import JevError
 from ..contract.receipt import Receipt
 from .features import Configuration
+from .time_limit import spending
 
 if TYPE_CHECKING:
     from pluggy import HookImpl
@@ -53,7 +55,7 @@ class Calls:
         self._hung: defaultdict[tuple[str, str], set[Future[Any]]] = defaultdict(set)
 
     def each(self, hook: str, **arguments: object) -> Iterator[Call]:
-        """Call every active feature's `hook` in turn, each under the feature timeout."""
+        """Call every active feature's `hook` in turn."""
         for feature, function in self.bound(hook, **arguments):
             yield self.contain(feature, hook, function)
 
@@ -103,19 +105,31 @@ class Calls:
         return partial(implementation.function, *(arguments[name] for name in implementation.argnames))
 
     def contain(self, feature: str, hook: str, function: Callable[[], object]) -> Call:
-        clock = Deadline(self._profile.configuration.settings.feature_timeout_seconds)
-        hung = self._hung[feature, hook]
-        if len(hung) < _MAX_HUNG_CALLS:
-            future = in_background(function)
-            try:
-                error = future.exception(clock.seconds)
-            except TimeoutError:
-                hung.add(future)
-                future.add_done_callback(hung.discard)
-            else:
-                value = future.result() if error is None else failure(feature, hook, error)
-                return Call(feature, value, clock.elapsed_ms, failed=error is not None)
-        return Call(feature, Decision("failed", "feature_overran"), clock.elapsed_ms, failed=True)
+        """Call a feature within what is left of the hook's time limit."""
+        configuration, spent = self._profile.configuration, spending()
+        callers = [implementation.plugin_name for implementation in configuration.implementations(hook)]
+        clock = Deadline(spent.allowance(feature, callers, configuration.settings.feature_timeout_seconds))
+        future = self._finished(function, clock.seconds, self._hung[feature, hook])
+        spent.seconds += clock.elapsed_ms / 1000
+        if future is None:
+            spent.overran.add(feature)
+            return Call(feature, Decision("failed", "feature_overran"), clock.elapsed_ms, failed=True)
+        if (error := future.exception()) is not None:
+            return Call(feature, failure(feature, hook, error), clock.elapsed_ms, failed=True)
+        return Call(feature, future.result(), clock.elapsed_ms)
+
+    @staticmethod
+    def _finished(function: Callable[[], object], seconds: float, hung: set[Future[Any]]) -> Future[Any] | None:
+        if not seconds or len(hung) >= _MAX_HUNG_CALLS:
+            return None
+        future = in_background(function)
+        try:
+            future.exception(seconds)
+        except TimeoutError:
+            hung.add(future)
+            future.add_done_callback(hung.discard)
+            return None
+        return future
 
     def is_live(self, feature: str) -> bool:
         return self._profile.configuration.features[feature].mode == "on"
@@ -124,6 +138,8 @@ class Calls:
         try:
             result = function()
             return list(result) if isinstance(result, Iterator) else result
+        except ProcessEnding:
+            return None
         except (Exception, SystemExit) as error:
             self._profile.record(feature, event, failure(feature, event, error), None)
             return None

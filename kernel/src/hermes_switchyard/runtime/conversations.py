@@ -20,6 +20,10 @@ class Conversations:
         self._open: OrderedDict[str, Turn] = OrderedDict()
         self._lock = threading.RLock()
 
+    def unlock(self) -> None:
+        """For a forked child, where the thread that held the lock is gone."""
+        self._lock = threading.RLock()
+
     def get(self, session_id: str) -> Conversation:
         with self._lock:
             conversation = self._conversations.get(session_id) or Conversation(session_id)

@@ -34,6 +34,9 @@ class ProfileKit(Kit[S]):
     def __init__(self, profile: Profile, name: str) -> None:
         self.name = name
         self._profile = profile
+        self.forget_shared()
+
+    def forget_shared(self) -> None:
         self._shared: dict[object, object] = {}
         self._lock = threading.RLock()
 

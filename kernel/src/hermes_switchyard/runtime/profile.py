@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..contract.deadline import in_background
+from ..contract.background import in_background
 from ..contract.decisions import Decision
 from ..contract.events import Turn
 from ..contract.kit import Kit
@@ -26,6 +26,10 @@ from .routes import Routes
 _NO_BILL = Reply({})
 
 
+class OwnKit(Kit[Any], Protocol):
+    def forget_shared(self) -> None: ...
+
+
 class Process(Protocol):
     """What a profile needs of the process that serves it."""
 
@@ -37,7 +41,7 @@ class Process(Protocol):
     def of_turns(self) -> Profile | None:
         """The serving profile of the plugin that Hermes has loaded in this process, if it has."""
 
-    def new_kit(self, profile: Profile, feature: str) -> Kit[Any]: ...
+    def new_kit(self, profile: Profile, feature: str) -> OwnKit: ...
 
 
 class Profile:
@@ -48,14 +52,24 @@ class Profile:
         self.configuration = configuration
         self.host_config: Mapping[str, Any] = {}
         self.conversations = Conversations()
+        self._kits: dict[str, OwnKit] = {}
+        self._start()
+
+    def _start(self) -> None:
         self.writer = Writer(self.folder)
         self.way_out = WayOut(self._egress_settings, self.record)
         self.calls = Calls(self)
         self.routes = Routes(self.folder)
         self.lasting = LastingStore(self.folder)
-        self._kits: dict[str, Kit[Any]] = {}
         self._warmed: Configuration | None = None
         self.warming: list[Future[Any]] = []
+
+    def start_afresh(self) -> None:
+        """In a forked child: the parent keeps its queued receipts, its connections and its work under way."""
+        self._start()
+        self.conversations.unlock()
+        for kit in self._kits.values():  # Hermes may hold one, through a feature's `extend_hermes`
+            kit.forget_shared()
 
     def _egress_settings(self) -> KernelSettings | None:
         return None if self.configuration.problems or self._config_is_unreadable() else self.configuration.settings

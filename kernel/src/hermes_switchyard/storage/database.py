@@ -7,7 +7,7 @@ import logging
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -18,6 +18,11 @@ from .errors import StorageError, newer_format
 from .journal import wal_is_safe
 
 _log = logging.getLogger(__name__)
+
+_WRONG_TABLES = ("no such table", "no such column", "table ")  # the file is not what its version says
+
+open_connections: list[str] = []
+"""A fork waits until there are none: SQLite's record of their locks would outlive them in the child."""
 
 
 @frozen
@@ -42,7 +47,7 @@ class Database:
             if version is not None and version < len(self.migrations):
                 with self.writing():
                     pass
-            with closing(self._connect("memory" if version is None else "ro")) as db:
+            with self._connect("memory" if version is None else "ro") as db:
                 db.execute("BEGIN")
                 self._migrate(db)
                 yield db
@@ -59,7 +64,7 @@ class Database:
         try:
             with self._explained():
                 self._stored_version()  # even closing a writable connection could change a newer version's file
-                with closing(self._connect("rw")) as db:
+                with self._connect("rw") as db:
                     self._configure(db)
                     db.execute("BEGIN IMMEDIATE")
                     self._migrate(db)
@@ -70,9 +75,26 @@ class Database:
                 self._set_aside(opened)
             raise
 
-    def _connect(self, mode: str) -> sqlite3.Connection:
+    def write(self, change: Callable[[sqlite3.Connection], object]) -> None:
+        """`writing`, and once more in a new file if the old one proves corrupt."""
+        try:
+            with self.writing() as db:
+                change(db)
+        except StorageError as error:
+            if error.problem != "corrupt":
+                raise
+            with self.writing() as db:
+                change(db)
+
+    @contextmanager
+    def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
         uri = ":memory:" if mode == "memory" else f"{self.path.absolute().as_uri()}?mode={mode}"
-        return sqlite3.connect(uri, uri=True, timeout=self.busy_seconds, isolation_level=None)
+        open_connections.append(uri)
+        try:
+            with closing(sqlite3.connect(uri, uri=True, timeout=self.busy_seconds, isolation_level=None)) as db:
+                yield db
+        finally:
+            open_connections.remove(uri)
 
     def _configure(self, db: sqlite3.Connection) -> None:
         for pragma in ("synchronous = NORMAL", *self.pragmas):
@@ -87,7 +109,7 @@ class Database:
         if not self.path.exists():
             return None
         try:
-            with closing(self._connect(mode)) as db:
+            with self._connect(mode) as db:
                 version = self._version(db)
                 return version if version or db.execute("SELECT 1 FROM sqlite_master").fetchone() else None
         except sqlite3.OperationalError as error:
@@ -113,7 +135,7 @@ class Database:
             yield
         except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            garbled = isinstance(error, json.JSONDecodeError) or str(error).startswith("no such table")
+            garbled = isinstance(error, json.JSONDecodeError) or str(error).startswith(_WRONG_TABLES)
             if garbled or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 message = f"{self.path} is corrupt ({error}). The first write that meets the damage sets it aside."
                 raise StorageError("corrupt", message) from error

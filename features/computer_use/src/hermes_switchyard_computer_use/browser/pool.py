@@ -12,11 +12,14 @@ import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from playwright.async_api import Browser, Page, async_playwright
+
+from hermes_switchyard import after_fork
 
 from ..view import RunError
 from . import chromium
@@ -31,6 +34,7 @@ _BURST_SECONDS = 0.25
 _START_SECONDS = 30
 _SPARE_SECONDS = 8
 _CLOSE_SECONDS = 5
+_EXIT_SECONDS = 1
 _SOURCES = [resources.files(__package__).joinpath(f"{name}.js") for name in ("signals", "controls", "table", "actions")]
 _PAGE_SCRIPT = "(() => {\n" + "\n".join(source.read_text("utf-8") for source in _SOURCES) + "\n})();"
 
@@ -58,15 +62,16 @@ class Pool:
         self._lull: asyncio.TimerHandle | None = None
         threading.Thread(target=self._loop.run_forever, name="switchyard-browser", daemon=True).start()
         # If the process dies without this, Playwright's driver sees its pipe close and stops the browser.
-        atexit.register(self.close)
+        atexit.register(self.close, _EXIT_SECONDS)
+        after_fork(partial(atexit.unregister, self.close))
 
     def submit(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
-    def close(self) -> None:
+    def close(self, seconds: float = 3 * _CLOSE_SECONDS) -> None:
         """Stop the browser now. The next run starts another."""
         with suppress(TimeoutError):
-            self.submit(self._stop_when_free(force=True)).result(3 * _CLOSE_SECONDS)
+            self.submit(self._stop_when_free(force=True)).result(seconds)
 
     async def acquire(self) -> Session:
         """Pair each call with `release`, whether or not it succeeds."""
@@ -206,6 +211,7 @@ async def _within_limit(close: Callable[[], Awaitable[object]], factor: int = 1)
 
 _pools: dict[str, Pool] = {}
 _pools_lock = threading.Lock()
+after_fork(_pools.clear)  # the parent's browser is the parent's to use and to stop
 
 
 def pool_for(executable: str) -> Pool:

@@ -10,7 +10,8 @@ from typing import Any
 import httpx
 
 from ... import __version__
-from ...contract.deadline import Deadline, in_background
+from ...contract.background import in_background
+from ...contract.deadline import Deadline
 from ...contract.endpoint import Endpoint
 from ...contract.questions import JevError
 from .breaker import Breaker
