@@ -88,7 +88,6 @@ def test_stats_counts_turns_reasons_and_outcome_labels(conversed, run):
     assert (stats["turns"], stats["sessions"]) == (3, 2)
     assert stats["features"]["ruler"]["reasons"] == {"short": 2, "long": 1}
     assert stats["labels"]["next_turn_user_correction"] == {"true": 1, "labeled": 1, "unknown": 2, "rate": 1}
-    assert stats["labels"]["skill_loaded_after_selection"]["rate"] is None
     assert "Next message was a correction" in run("stats").out
 
 

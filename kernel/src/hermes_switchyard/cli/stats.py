@@ -18,7 +18,6 @@ _UNITS = {"s": 1, "m": 60, "h": 3_600, "d": database.DAY, "w": 7 * database.DAY}
 _LABELS = {
     "turn_completed": "Turn completed",
     "tool_error_in_turn": "A tool call failed",
-    "skill_loaded_after_selection": "Selected skill was loaded",
     "next_turn_user_correction": "Next message was a correction",
 }
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from . import internals
+
+_QUIET_CHECK = "switchyard_offers_tool"
 
 
 def dispatch(ctx: Any, tool: str, args: dict[str, Any], **context: object) -> Any:
@@ -27,3 +30,19 @@ def run_last(ctx: Any, hook: str, callback: Callable[..., object]) -> None:
     callbacks = hooks.get(hook, [])
     if callback in callbacks[:-1]:
         hooks[hook] = [*(other for other in callbacks if other is not callback), callback]
+
+
+def quiet_check(check: Callable[[], bool]) -> Callable[[], bool]:
+    """A `check_fn` whose "no" stays out of `errors.log`: our tools are hidden on purpose until they are of use."""
+
+    def offers_tool() -> bool:
+        return check()
+
+    offers_tool.__qualname__ = _QUIET_CHECK
+    logging.getLogger(internals.TOOL_REGISTRY.modules[0]).addFilter(_is_news)
+    return offers_tool
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    said = record.args if isinstance(record.args, tuple) else ()
+    return not (_QUIET_CHECK in said and "returned False" in said)

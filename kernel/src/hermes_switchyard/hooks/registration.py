@@ -16,6 +16,7 @@ from ..runtime.containment import failure
 from ..runtime.features import Configuration
 from ..runtime.profile import Profile
 from ..runtime.profiles import Profiles
+from ..runtime.time_limit import one_time_limit
 from ..storage import dig
 from . import lines, model_requests, tool_use, turns
 
@@ -29,7 +30,7 @@ CALLBACKS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
     "pre_tool_call": (tool_use.gate, ("before_tool",)),
     "pre_approval_request": (tool_use.announce_review, ("before_review",)),
     "post_tool_call": (tool_use.observe, (*_DECIDES, "after_tool")),
-    "transform_tool_result": (tool_use.edit_result, ("edit_tool_result",)),
+    "transform_tool_result": (tool_use.edit_result, ("after_tool", "edit_tool_result")),
     "pre_verify": (turns.verify, ("before_finish",)),
     "transform_llm_output": (lines.append, _DECIDES),
     "on_session_end": (turns.end, ()),
@@ -84,11 +85,13 @@ class Registration:
             return handler(self._profiles.serving(), event)
         try:
             profile = self._serving()
-            if PLUGIN_ID in str(dig(profile.host_config, ("plugins", "disabled"))):
+            disabled = dig(profile.host_config, ("plugins", "disabled"))
+            if isinstance(disabled, list) and PLUGIN_ID in disabled:
                 return None
             if name == "pre_llm_call" and "pre_tool_call" in self._callbacks:
                 hermes.run_last(self._ctx, "pre_tool_call", self._callbacks["pre_tool_call"])
-            return handler(profile, event)
+            with one_time_limit():
+                return handler(profile, event)
         except Exception as error:  # newer Hermes blocks a tool whose hook raises
             failure(KERNEL, name, error)
             return tool_use.ask_blindly(self._ctx, event) if name == "pre_tool_call" and self._is_guarded() else None
@@ -108,7 +111,7 @@ class Registration:
                     toolset=tool.toolset,
                     schema=tools.schema(tool),
                     handler=partial(self._run_tool, name),
-                    check_fn=partial(self._has_tool, name),
+                    check_fn=hermes.quiet_check(partial(self._has_tool, name)),
                     description=tool.description,
                 )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import threading
 import uuid
 from typing import Any
 
@@ -18,6 +19,25 @@ from . import outcome_labels
 from .turns import Event, find
 
 _SHOWN_CHARS = 400
+
+
+class _Sightings:
+    """The results that one hook has reported and the other not yet. Calls need not have distinct ids."""
+
+    def __init__(self) -> None:
+        self._hooks: dict[tuple[str, str], list[str]] = {}
+        self._lock = threading.Lock()
+
+    def is_first(self, result: ToolResult, hook: str) -> bool:
+        if result.status == "blocked":  # only one hook hears of it
+            return True
+        key = result.call.name, result.call.id or result.call.digest
+        with self._lock:
+            waiting = self._hooks.pop(key, [])
+            first = not waiting or hook in waiting
+            if still_waiting := [*waiting, hook] if first else waiting[1:]:
+                self._hooks[key] = still_waiting
+        return first
 
 
 def gate(profile: Profile, event: Event) -> dict[str, str] | None:
@@ -51,17 +71,24 @@ def announce_review(profile: Profile, event: Event) -> None:
 
 
 def observe(profile: Profile, event: Event) -> None:
-    result = _result(profile, event)
+    _observe_once(profile, _result(profile, event), "post_tool_call")
+
+
+def _observe_once(profile: Profile, result: ToolResult, hook: str) -> None:
+    """Whichever of Hermes's two hooks comes first has the unedited result. Their order differs between releases."""
     turn = result.call.turn
+    if not turn.state(_Sightings).is_first(result, hook):
+        return
     turn.state(outcome_labels.Outcome).tool_error |= result.failed
     profile.calls.decide("after_tool", (), turn, result=result)
 
 
 def edit_result(profile: Profile, event: Event) -> str | None:
     """Replacements chain. Advice is added last, so that no feature trims it."""
+    original = result = _result(profile, event)
+    _observe_once(profile, result, "transform_tool_result")
     if not isinstance(event.get("result"), str):  # an image
         return None
-    original = result = _result(profile, event)
     calls, hook, advice = profile.calls, "edit_tool_result", []
     for implementation in profile.configuration.implementations(hook):
         call = calls.contain(implementation.plugin_name, hook, calls.bind(implementation, result=result))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import logging
 from collections.abc import Mapping
 from functools import cache
@@ -105,6 +106,10 @@ class Configuration:
                 return feature._replace(fault=Fault("invalid_setting", "; ".join(fatal)))
             self._plugins.register(module, feature.name)
             self._plugins.check_pending()
+            for hook in self._plugins.get_hookcallers(module) or ():
+                for implementation in hook.get_hookimpls():
+                    if implementation.plugin is module and (why := _unsupported(implementation, chosen)):
+                        raise TypeError(f"its {hook.name} {why}")
         except Exception as error:
             if self._plugins.has_plugin(feature.name):
                 self._plugins.unregister(name=feature.name)
@@ -118,6 +123,22 @@ class Configuration:
         return any(str(self.values.get(gate)).lower() not in ("none", "false", "off", "no", "0") for gate in gates)
 
 
+def _unsupported(implementation: pluggy.HookImpl, chosen: object) -> str | None:
+    """What pluggy would accept and the kernel cannot call: it calls each feature by itself, on a thread."""
+    function = implementation.function
+    if implementation.wrapper or implementation.hookwrapper:
+        return "is a wrapper, and features cannot wrap one another"
+    if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+        return "is async, and hooks are plain functions"
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.KEYWORD_ONLY and parameter.default is parameter.empty:
+            return f"takes {parameter.name} by keyword only, and hooks are called by position"
+    for switch in getattr(function, "only_if", ()):
+        if not hasattr(chosen, switch):
+            return f"is only_if {switch}, which is not one of its settings"
+    return None
+
+
 @cache
 def entry_points(group: str) -> dict[str, metadata.EntryPoint]:
     finder = NamedExtensionManager[object](group, names=[])
@@ -127,12 +148,22 @@ def entry_points(group: str) -> dict[str, metadata.EntryPoint]:
 @cache
 def load(name: str) -> object | Fault:
     """A feature's module, or why it cannot be had."""
-    entry = entry_points(FEATURES_GROUP)[name]
+    errors: list[BaseException] = []
     try:
-        return _misfit(entry) or entry.load()
-    except (Exception, SystemExit) as error:
-        log.debug("Importing feature %s failed", name, exc_info=True)
-        return Fault("feature_import_failed", f"importing it raised {type(error).__name__}: {error}")
+        if misfit := _misfit(entry_points(FEATURES_GROUP)[name]):
+            return misfit
+        loaded = NamedExtensionManager[object](
+            FEATURES_GROUP,
+            [name],
+            on_load_failure_callback=lambda manager, entry, error: errors.append(error),
+            on_missing_entrypoints_callback=None,
+        )
+        if not errors:
+            return loaded[name].plugin
+    except (Exception, SystemExit) as error:  # stevedore lets a failed assertion and `sys.exit` through
+        errors.append(error)
+    log.debug("Importing feature %s failed", name, exc_info=errors[0])
+    return Fault("feature_import_failed", f"importing it raised {type(errors[0]).__name__}: {errors[0]}")
 
 
 def _misfit(entry: metadata.EntryPoint) -> Fault | None:
