@@ -57,6 +57,8 @@ def _at(table: Any, *keys: str) -> dict[str, Any]:
 
 
 def _nobody_would_answer(ctx: Any) -> bool:
-    """Under `chat -q`, an approval prompt waits 60 s for nobody."""
+    """Under `chat -q`, an approval prompt waits 60 s for nobody. A Hermes that marks such runs answers it itself."""
+    if os.environ.get("HERMES_SINGLE_QUERY_SESSION") or os.environ.get("HERMES_YOLO_MODE"):
+        return False
     has_cli = getattr(getattr(ctx, "_manager", None), "_cli_ref", None) is not None
-    return bool(os.environ.get("HERMES_INTERACTIVE") and not has_cli and not os.environ.get("HERMES_YOLO_MODE"))
+    return bool(os.environ.get("HERMES_INTERACTIVE")) and not has_cli

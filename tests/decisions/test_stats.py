@@ -24,7 +24,8 @@ def test_decisions_and_requests_are_counted_apart(host, jev):
     assert len(jev.requests) == 2
 
 
-def test_the_answer_stays_short_however_many_receipts_there_are(host):
+def test_the_answer_stays_short_however_many_receipts_there_are(switchyard):
+    host = switchyard(["decisions", "approvals"])
     for number in range(500):
         host.profile.record("approvals", f"event_{number}", Decision(f"outcome_{number}", f"reason_{number}"), None)
     result = host.call_tool("jev_stats", {"section": "all"})

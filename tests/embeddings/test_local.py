@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from hermes_switchyard import Embedder, HostedRanker
-from hermes_switchyard_embeddings import model, model_files, vector_store
+from hermes_switchyard_embeddings import local, model, model_files, vector_store
 from hermes_switchyard_embeddings.local import DEFAULT_MODEL, LocalEmbedder, ModelError
 
 TEXTS = ["merge two PDF files", "combine PDFs into one document", "bake sourdough bread"]
@@ -149,6 +149,39 @@ def test_a_bad_folder_gives_an_error_that_names_the_cause(folder):
     (folder / "model.onnx").unlink()
     with pytest.raises(ModelError, match=r"does not hold tokenizer\.json and one of"):
         LocalEmbedder(str(folder)).fetch()
+
+
+@pytest.mark.parametrize("tampered", ["tokenizer", "weights"])
+def test_default_files_that_are_not_the_pinned_ones_are_refused(embedder, tmp_path, monkeypatch, tampered):
+    originals = model_files.locate(DEFAULT_MODEL)
+    cache = originals.tokenizer.parents[3]
+    copies = originals._make(tmp_path / path.relative_to(cache) for path in originals)
+    copies.weights.parent.mkdir(parents=True)
+    for original, copy in zip(originals, copies, strict=True):
+        shutil.copyfile(original, copy)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    assert LocalEmbedder().problem() is None
+    with getattr(copies, tampered).open("ab") as file:
+        file.write(b" ")
+    assert "pinned SHA-256" in str(LocalEmbedder().problem())
+
+
+def test_a_library_that_does_not_import_is_named_and_nothing_is_downloaded(switchyard, embedder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    monkeypatch.setattr(model_files, "download", None)
+    local._open.cache_clear()
+    calls, said = switchyard(["embeddings"]).profile.calls, []
+    calls.gather("prepare", progress=said.append)
+    ((_, (check,)),) = calls.gather("status")
+    assert "tokenizers cannot be imported" in check.detail
+    assert "tokenizers cannot be imported" in said[-1]
+    assert check.fix == "hermes switchyard features embeddings off"
+
+
+def test_vectors_stored_without_a_format_number_are_kept(embedder, encoded, tmp_path):
+    embedder.embed_many(TEXTS, cache=True)
+    run_sql("PRAGMA user_version = 0")(tmp_path / vector_store.FILE_NAME)
+    assert embedder.stored(TEXTS).any(axis=1).all()
 
 
 def test_only_prepare_downloads(switchyard, tmp_path, monkeypatch):

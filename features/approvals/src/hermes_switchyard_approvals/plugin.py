@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 feature = Feature(
     summary="Asks before consequential tool calls, and clears harmless ones that Hermes flags",
     settings=Settings,
+    alias="gate",
     opt_ins=[
         OptIn(
             "consequential_tool_gate",

@@ -8,6 +8,7 @@ from typing import Any
 from hermes_switchyard import Decision, Kit, Receipt, ReceiptsError, Summary, ToolCall, ToolError
 
 from .asking import Result
+from .tools import FEATURE_SECTIONS
 
 _RECENT = 5
 _MOST_COUNTS = 12
@@ -18,6 +19,9 @@ def jev_stats(kit: Kit[Any], call: ToolCall) -> Result:
     try:
         summary = kit.summary()
         stats = {name: view(summary) for name, view in _SECTIONS.items() if section in (name, "all")}
+        for name in FEATURE_SECTIONS:
+            if section in (name, "all"):
+                stats[name] = _activity(summary.where(feature=kit.feature_named(name)))
         if call.args.get("include_recent"):
             recent = kit.receipts(last=int(call.args.get("recent_limit", _RECENT)))
             stats["recent"] = [_brief(receipt) for receipt in recent]
@@ -57,9 +61,6 @@ def _outcomes(summary: Summary) -> dict[str, Any]:
 _SECTIONS: dict[str, Any] = {
     "summary": _overview,
     "receipts": lambda summary: {"count": summary.count, "by_event": _commonest(summary, "event")},
-    "gate": lambda summary: _activity(summary.where(feature="approvals")),
-    "context": lambda summary: _activity(summary.where(feature="context")),
-    "nervous": lambda summary: _activity(summary.where(feature="supervisor")),
     "quality": lambda summary: _activity(summary.requests),
     "outcomes": _outcomes,
 }

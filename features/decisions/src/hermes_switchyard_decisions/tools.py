@@ -14,6 +14,8 @@ from hermes_switchyard import MAX_OPTIONS, Decision, Kit, Tool, ToolCall
 
 MAX_QUESTIONS = 16_320
 MAX_SESSIONS = 32
+FEATURE_SECTIONS = ("gate", "context", "nervous")
+"""Of `jev_stats`. Each reports on whichever feature goes by that name or alias."""
 
 Schema = dict[str, Any]
 
@@ -228,9 +230,7 @@ TOOLS = [
         ".stats",
         "Switchyard's decision counts, speed and cost.",
         _closed(
-            section=_hidden(
-                {"enum": ["summary", "receipts", "gate", "context", "nervous", "quality", "outcomes", "all"]}
-            ),
+            section=_hidden({"enum": ["summary", "receipts", *FEATURE_SECTIONS, "quality", "outcomes", "all"]}),
             include_recent=_hidden(_FLAG),
             recent_limit=_hidden({"type": "integer", "minimum": 0, "maximum": 20}),
             **_COMMON,

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 feature = Feature(
     summary="Stops loops, and checks claims of success",
     settings=Settings,
+    alias="nervous",
     opt_ins=[
         OptIn("loop_breaker", "Stop the agent repeating a failing call"),
         OptIn(

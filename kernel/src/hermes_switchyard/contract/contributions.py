@@ -42,6 +42,8 @@ class Feature(NamedTuple):
     """A regular expression for the feature's `Decision.line`s, to take them out of what the model is sent."""
     internals: Iterable[Internal] = ()
     """What it takes from inside Hermes. `status` reports any that is missing."""
+    alias: str = ""
+    """Another name that reports know it by."""
 
 
 def only_if(*settings: str) -> Callable[[F], F]:

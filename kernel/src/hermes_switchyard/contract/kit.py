@@ -124,6 +124,9 @@ class Kit(Protocol[S_co]):
     def service(self, protocol: Callable[..., T]) -> T | None:
         """What another feature offers for a protocol. A feature in shadow offers nothing."""
 
+    def feature_named(self, alias: str) -> str:
+        """The running feature that has this `alias` in its manifest, or else `alias` itself."""
+
     def announce(self, event: object) -> None:
         """Pass an event to every feature's `on_event`, unless this feature is in shadow."""
 

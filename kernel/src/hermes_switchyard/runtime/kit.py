@@ -164,6 +164,10 @@ class ProfileKit(Kit[S]):
         offers = (offer for feature, offer in calls.gather("services") if calls.is_live(feature))
         return next((offer[protocol] for offer in offers if protocol in offer), None)
 
+    def feature_named(self, alias: str) -> str:
+        features = self._profile.configuration.features.values()
+        return next((feature.name for feature in features if feature.manifest.alias == alias), alias)
+
     def announce(self, event: object) -> None:
         if not self.shadow:
             self._profile.calls.gather("on_event", event=event)
