@@ -32,7 +32,7 @@ def decide(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry:
     if turn.invokes_skill:
         return Decision("skipped", "explicit_override")
     if not turn.accepts_context:
-        return Decision("not_delivered", "message_has_images")
+        return Decision("not_delivered", "message_has_images" if turn.has_images else "message_merged")
     request = read(turn.request)
     if policy.needs_no_catalog(request, turn.previous):
         return Decision("skipped", "trivial_turn" if turn.request else "empty_task")

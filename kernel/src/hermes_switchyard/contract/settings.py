@@ -50,7 +50,7 @@ class KernelSettings:
     jev_model: str = setting("", "The model to ask for. Empty means the provider's default.")
     public_or_sanitized_data_ack: bool = setting(True, "`false` keeps everything on the device.")
     feature_timeout_seconds: float = setting(
-        2.0, "How long a feature may hold one hook before the turn goes on without it.", between=(0.05, 25)
+        2.0, "How long features together may hold one hook before the turn goes on.", between=(0.05, 25)
     )
 
 
