@@ -50,7 +50,7 @@ def test_a_typo_still_finds_the_skill():
 
 def test_only_changed_files_are_read_again_and_a_damaged_cache_is_ignored(tmp_path, monkeypatch):
     shutil.copytree(SAMPLES, tmp_path / "skills")
-    source, cache = snapshot.Source([str(tmp_path / "skills")]), tmp_path / "index.zip"
+    source, cache = snapshot.Source({str(tmp_path / "skills"): 1}), tmp_path / "index.zip"
     snapshot.save(snapshot.take(source, None), cache)
     edited = tmp_path / "skills/release-notes/SKILL.md"
     edited.write_text("New text.")

@@ -42,3 +42,28 @@ def test_a_comment_in_code_is_not_a_heading():
 def test_the_room_is_never_exceeded_and_sections_lose_nothing(body, room):
     assert len(render(Loaded("billing", body, "/skills/billing"), "refund", room)) <= room
     assert "".join(section.text for section in sections(body)) == body
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "## Safety & legal\n\nAlcohol is for adults.\n\n### Regions\n\nUtah is dry.",
+        "## Checkout\n\nShow the total. Wait for confirmation. Never store the card. Do not retry.\n\nThen say so.",
+        "Never run any of these:\n\n- billing purge\n- billing reset",
+        "> ⚠️ The second call charges twice.",
+        "## 注意\n\n不要删除客户的数据。",
+    ],
+)
+def test_a_rule_arrives_wherever_it_is_and_whatever_was_asked(rule):
+    body = f"# Billing\n\n{PARTS}## Last\n\n{FILLER}{rule}\n\n## Appendix\n\n{FILLER}"
+    assert rule in render(Loaded("billing", body), "routine words", 10_000)
+
+
+def test_a_rule_from_the_middle_of_a_section_comes_under_its_own_heading():
+    text = render(Loaded("billing", f"{PARTS}## Voiding\n\n{FILLER}Never do it twice.\n\n{FILLER}"), "", 10_000)
+    assert text.partition("Never do it twice.")[0].rpartition("## ")[2].startswith("Voiding")
+
+
+def test_a_skill_in_a_language_whose_rules_cannot_be_found_is_not_cut():
+    body = "## Ablauf\n\nDie Rechnung wird erstellt und an den Kunden geschickt.\n\n" * 300 + "Niemals stornieren."
+    assert render(Loaded("rechnung", body), "Rechnung", 10_000) == ""

@@ -165,14 +165,16 @@ def test_a_disabled_skill_is_not_even_named(routed, skills, platform, loads):
         ({"metadata": {"hermes": {"requires_toolsets": ["browser"]}}}, False),
         ({"metadata": {"hermes": {"fallback_for_tools": ["terminal"]}}}, False),
         ({"metadata": {"hermes": {"requires_toolsets": ["terminal"]}}}, True),
+        ({"metadata": {"hermes": {"session_platforms": ["telegram"]}}}, False),
+        ({"metadata": {"hermes": {"session_platforms": ["CLI"]}}}, True),
     ],
 )
 def test_a_skill_needs_its_system_and_its_tools(routed, monkeypatch, front_matter, loads):
     tools = _hermes.Tools(frozenset({"terminal", "skill_view"}), frozenset({"terminal", "skills"}))
-    monkeypatch.setattr(_hermes, "running_agent", lambda _: _hermes.Agent(tools))
+    monkeypatch.setattr(_hermes, "tools_of", lambda _: tools)
     host = routed()
     host.add_skill("certs", "Renew TLS certificates with certbot.", "Steps.", **front_matter)
-    assert ("certs" in host.turn("renew the TLS certificate with certbot").context) is loads
+    assert ("certs" in host.turn("renew the TLS certificate with certbot", platform="cli").context) is loads
 
 
 def test_a_skill_that_would_prompt_for_a_key_or_run_a_command_is_only_pointed_to(routed, decided):
@@ -184,12 +186,25 @@ def test_a_skill_that_would_prompt_for_a_key_or_run_a_command_is_only_pointed_to
         assert decided(host) == ("suggested", reason)
 
 
-def test_the_profile_own_skill_wins_a_name_over_an_external_one(routed, tmp_path):
-    (tmp_path / "ocr").mkdir()
-    (tmp_path / "ocr/SKILL.md").write_text(
-        "---\nname: scanned-documents\ndescription: Scanned PDF to text\n---\nOther."
-    )
-    assert "ocrmypdf" in routed(config={"skills": {"external_dirs": [str(tmp_path)]}}).turn(SCAN).context
+@pytest.mark.parametrize("how", ["front matter", "policy file"])
+def test_a_manual_skill_loads_only_when_it_is_named(routed, how):
+    host, request = routed(), "renew the TLS certificate with certbot"
+    flag = {"disable-model-invocation": how == "front matter"}
+    path = host.add_skill("certs", "Renew TLS certificates with certbot.", "Steps.", **flag)
+    if how == "policy file":
+        assert "Steps." in host.turn(request, session="before").context
+        (path.parent / "agents").mkdir()
+        (path.parent / "agents/openai.yaml").write_text("policy:\n  allow_implicit_invocation: false\n")
+    assert host.turn(request).context == ""
+    assert "Steps." in host.turn("use the certs skill").context
+
+
+def test_a_skill_whose_rules_do_not_fit_is_pointed_to_and_not_counted_as_used(routed, decided):
+    host = routed()
+    host.add_skill("certs", "Renew TLS certificates with certbot.", "## Rules\n\n" + "Keep the old key.\n" * 900)
+    assert host.turn("renew the TLS certificate with certbot").context.startswith(POINTER)
+    assert decided(host) == ("suggested", "rules_do_not_fit")
+    assert not (host.path / "skills/.usage.json").exists()
 
 
 def test_each_profile_routes_among_its_own_skills(routed, tmp_path):

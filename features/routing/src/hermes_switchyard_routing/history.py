@@ -15,7 +15,10 @@ History = Sequence[Mapping[str, Any]]
 
 _RECENT_TURNS = 4
 _VIEWED = re.compile(r'\{\s*"success": true,\s*"name": "([^"]+)",(?!\s*"file")')
-_INVOKED = re.compile(r'\[IMPORTANT: The user has invoked the "([^"]+)" skill')
+_LOADED_BY_HERMES = re.compile(
+    r'^\[IMPORTANT: The (?:user has invoked the |user launched this \w+ session with the )?"([^"\n]+)" skill',
+    re.MULTILINE,
+)
 _INJECTED = re.compile(f'^{re.escape(OPENING)}([^"\n]+)"', re.MULTILINE)
 _POINTED = re.compile(r"^- `([^`\n]+)`", re.MULTILINE)
 
@@ -27,10 +30,15 @@ def skills_in(history: History) -> set[str]:
         if entry.get("role") == "tool":
             names.update(match[1] for match in [_VIEWED.match(text_of(entry.get("content")))] if match)
         elif entry.get("role") == "user":
-            names.update(match[1] for match in [_INVOKED.match(text_of(entry.get("content")))] if match)
+            names.update(loaded_by_hermes(text_of(entry.get("content"))))
             if CLOSING in (added := _added(entry)):
                 names.update(_INJECTED.findall(added))
     return names
+
+
+def loaded_by_hermes(text: str) -> list[str]:
+    """In a message or the system prompt: by `/skill`, `hermes -s`, `skills.auto_load` or a channel's binding."""
+    return _LOADED_BY_HERMES.findall(text) if "[IMPORTANT: The " in text else []
 
 
 def recently_pointed_to(history: History) -> set[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from hermes_switchyard import Embedder, Kit, Turn
 
 from . import _hermes
-from .catalog.gating import Surroundings, is_offered
+from .catalog.claims import load_names
+from .catalog.gating import Surroundings, is_offered, may_change
 from .catalog.library import Library
+from .catalog.snapshot import Snapshot
 from .ranking import weights
 from .ranking.index import Index
 from .ranking.request import Request
@@ -30,8 +32,11 @@ class Offer:
     router: Router
     embedder: Embedder | None
     allowed: NDArray[np.bool_]
+    """Those that may be chosen without being named."""
     names: Mapping[str, Skill | None]
     """Every skill by its lower-case name: `None` for one that is not on offer."""
+    contested: frozenset[str] = frozenset()
+    """Names that a loose Markdown file has too. Only `skill_view` can say which is meant."""
 
     @classmethod
     def of(cls, skills: Sequence[Skill], embedder: Embedder | None, track: Track = lambda skills, _: skills) -> Offer:
@@ -41,7 +46,8 @@ class Offer:
             texts = map(texts_of, track(skills, "Indexing"))
             vectors = Vectors.of(embedder.name, texts, partial(embedder.embed_many, cache=True))
         names = {skill.name.lower(): skill for skill in skills}
-        return cls(Router(skills, Index.of(skills), vectors), embedder, np.ones(len(skills), bool), names)
+        allowed = np.array([not skill.is_manual for skill in skills], bool)
+        return cls(Router(skills, Index.of(skills), vectors), embedder, allowed, names)
 
     @property
     def skills(self) -> list[Skill]:
@@ -59,31 +65,41 @@ class Offers:
 
     def __init__(self, kit: Kit[Settings]) -> None:
         self._kit = kit
-        self._gated: tuple[object, dict[Surroundings, Offer]] = None, {}
+        self._gate = lru_cache(maxsize=16)(_gate)
+        self._changeable = lru_cache(maxsize=4)(_changeable)
 
     def of(self, turn: Turn | None) -> Offer | None:
         """`None` while the first index is being built."""
         library = self._kit.shared(Library)
-        if (router := library.router()) is None:
+        catalog = library.catalog()
+        if (current := catalog.current()) is None:
             return None
-        here = Surroundings()
-        if not library.trial_root:
-            disabled = _hermes.disabled_skills(turn.platform if turn else "")
-            tools = _hermes.running_agent(turn).tools if turn else None
-            here = Surroundings(disabled, tools, frozenset(self._kit.settings.candidates))
-        index, gated = self._gated
-        if index is not router.index or len(gated) > 16:
-            self._gated = _, gated = router.index, {}
-        if here not in gated:
-            gated[here] = _gate(router, here, library.claim_order())
-        return evolve(gated[here], router=router, embedder=weights.usable(self._kit.service(Embedder)))
+        here = Surroundings() if library.trial_root else self._surroundings(turn)
+        able = tuple(_hermes.runs_here(skill.conditions) for skill in self._changeable(current))
+        offer = self._gate(current, here, able)
+        router = evolve(offer.router, vectors=catalog.vectors(current))
+        return evolve(offer, router=router, embedder=weights.usable(self._kit.service(Embedder)))
+
+    def _surroundings(self, turn: Turn | None) -> Surroundings:
+        platform, tools = (turn.platform, _hermes.tools_of(turn)) if turn else ("", None)
+        return Surroundings(
+            _hermes.disabled_skills(platform), platform, tools, frozenset(self._kit.settings.candidates)
+        )
 
 
-def _gate(router: Router, here: Surroundings, claim_order: Mapping[str, int]) -> Offer:
-    allowed = np.zeros(len(router.skills), bool)
-    names: dict[str, Skill | None] = {}
-    for position, skill in sorted(enumerate(router.skills), key=lambda pair: claim_order.get(pair[1].path, 0)):
-        if names.get(name := skill.name.lower()) is None:  # the first skill of a name wins
-            allowed[position] = is_offered(skill, here)
-            names[name] = skill if allowed[position] else None
-    return Offer(evolve(router, vectors=None), None, allowed, names)
+def _changeable(current: Snapshot) -> list[Skill]:
+    return list(filter(may_change, current.skills))
+
+
+def _gate(current: Snapshot, here: Surroundings, _able: Sequence[bool]) -> Offer:
+    """`_able` only tells the cache when a condition has changed."""
+    skills, allowed = list(current.skills), np.zeros(len(current.skills), bool)
+    names: dict[str, Skill | None] = dict.fromkeys(skill.name.lower() for skill in skills)
+    for position, name in enumerate(load_names(current.skills, current.source.roots)):
+        if name and is_offered(skills[position], name, here):
+            declared = skills[position].name.lower()
+            skill = skills[position] = evolve(skills[position], name=name)
+            allowed[position] = not skill.is_manual
+            names[name.lower()] = skill
+            names[declared] = names[declared] or skill
+    return Offer(Router(skills, current.index), None, allowed, names, frozenset(current.listing.loose))

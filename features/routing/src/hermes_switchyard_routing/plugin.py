@@ -20,6 +20,7 @@ from hermes_switchyard import (
     only_if,
 )
 
+from ._hermes import INTERNALS
 from .settings import Settings
 from .tools import TOOLS
 
@@ -30,6 +31,7 @@ feature = Feature(
     summary="Loads the skill that a message needs before the model has to ask for it.",
     settings=Settings,
     sends="4,000 characters of the current message and your skills' names, when the device is unsure",
+    internals=INTERNALS,
 )
 
 

@@ -22,7 +22,9 @@ class Skill:
     path: str = ""
     """Its SKILL.md, if it has one."""
     conditions: Mapping[str, Any] = Factory(dict)
-    """The front matter that says where it may be offered: platforms, environments, toolsets and tools."""
+    """The front matter that says where it may be offered: platforms, environments, apps, toolsets and tools."""
+    is_manual: bool = False
+    """Its author wants it used only when it is asked for by name."""
 
     @property
     def summary(self) -> str:
@@ -33,6 +35,16 @@ class Section(NamedTuple):
     heading: str
     text: str
     """With its heading's line, so that a body is its sections joined."""
+
+    @property
+    def title(self) -> str:
+        """The heading's line."""
+        return self.text.partition("\n")[0] if self.heading else ""
+
+    @property
+    def level(self) -> int:
+        """0 for text before the first heading."""
+        return len(self.title) - len(self.title.lstrip("#"))
 
 
 def sections(body: str) -> list[Section]:
@@ -50,6 +62,12 @@ def sections(body: str) -> list[Section]:
 def when_to_use(body: str) -> str:
     """What the author wrote about the requests that the skill is for."""
     return "\n".join(section.text.partition("\n")[2] for section in sections(body) if _WHEN.search(section.heading))
+
+
+def first_line(body: str) -> str:
+    """What Hermes lists for a skill with no description."""
+    lines = (line.strip() for line in body[:4000].splitlines())
+    return next((line for line in lines if line and not line.startswith("#")), "")
 
 
 def prose(markdown: str) -> str:

@@ -39,7 +39,7 @@ def decide(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry:
     if (offer := kit.shared(Offers).of(turn)) is None:
         return Decision("skipped", "index_not_ready")
     rank = partial(_rank, kit, turn, offer, request)
-    return _Routing(kit, turn, request, policy.judge(request, turn.previous, offer.names, rank)).decide()
+    return _Routing(kit, turn, offer, request, policy.judge(request, turn.previous, offer.names, rank)).decide()
 
 
 def _rank(
@@ -59,6 +59,7 @@ def _rank(
 class _Routing:
     kit: Kit[Settings]
     turn: Turn
+    offer: Offer
     request: Request
     verdict: Verdict
 
@@ -114,22 +115,28 @@ class _Routing:
             return self._point([skill], "mandatory_conflict")
         rehearsal = kit.shadow or kit.shared(Library).on_trial
         try:
-            loaded, counted = load(kit, skill, self.turn.conversation.id, rehearsal=rehearsal)
+            contested = skill.name in self.offer.contested
+            loaded, counted = load(kit, skill, self.turn.conversation.id, rehearsal=rehearsal, contested=contested)
         except NotLoadedError as error:
+            if error.reason == "load_failed" and contested:  # a pointer would lead to the same refusal
+                return self._decision("nothing", error.reason)
             return self._point([skill], error.reason)
         return evolve(
             self._decision("loaded", reason, skill=skill.name),
-            effect=AddContext(partial(delivery.render, loaded, self.request.ask)),
+            effect=AddContext(partial(self._render, skill, loaded)),
             amounts={"skills_loaded": 1},
             on_applied=None
             if counted or rehearsal
             else partial(kit.background, partial(_hermes.count_use, skill.name)),
         )
 
+    def _render(self, skill: Skill, loaded: delivery.Loaded, room: int) -> str | Decision[Any]:
+        return delivery.render(loaded, self.request.ask, room) or self._point([skill], "rules_do_not_fit")
+
     def _point(self, skills: Sequence[Skill], reason: str) -> Decision[AddContext]:
         if not skills:
             return self._decision("nothing", reason)
-        if (tools := self._agent.tools) and "skill_view" not in tools.names:
+        if (tools := _hermes.tools_of(self.turn)) and "skill_view" not in tools.names:
             return self._decision("nothing", "skill_view_unavailable")
         known = self._present | history.recently_pointed_to(self.turn.history)
         if not (fresh := [skill for skill in skills if skill.name not in known]):
@@ -145,8 +152,5 @@ class _Routing:
 
     @cached_property
     def _present(self) -> set[str]:
-        return history.skills_in(self.turn.history) | self._agent.preloaded
-
-    @cached_property
-    def _agent(self) -> _hermes.Agent:
-        return _hermes.running_agent(self.turn)
+        preloaded = history.loaded_by_hermes(f"{_hermes.system_prompt(self.turn)}\n{self.turn.message}")
+        return history.skills_in(self.turn.history).union(preloaded)

@@ -17,8 +17,8 @@ from .settings import Settings
 
 def get_ready(kit: Kit[Settings], progress: Callable[[str], object] = str) -> None:
     """Words first, so that a turn that comes early can use them."""
-    library = kit.shared(Library)
-    library.refresh()
+    catalog = kit.shared(Library).catalog()
+    catalog.refresh()
     offer = kit.shared(Offers).of(None)
     if offer is None or not offer.skills:
         return
@@ -26,7 +26,7 @@ def get_ready(kit: Kit[Settings], progress: Callable[[str], object] = str) -> No
     _hermes.renderer()
     if (embedder := kit.service(Embedder)) and embedder.ready(wait=True):
         progress(f"Indexing {len(offer.skills):,} skills")
-        library.embed()
+        catalog.embed()
     if not kit.settings.kept_local and (ranker := kit.service(HostedRanker)):
         ranker.index([skill.summary for skill in offer.skills])
     _release_scratch_memory()

@@ -100,10 +100,8 @@ def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> li
         if not turn.accepts_context:
             decisions[feature] = _undelivered(call, "message_has_images" if turn.has_images else "message_merged")
         elif profile.calls.is_live(feature):
-            rendered = _render(profile, call, limit)
-            if isinstance(rendered, Decision):
-                decisions[feature] = _withdrawn(call, rendered)
-            else:
+            decisions[feature], rendered = _render(profile, call, limit)
+            if rendered is not None:
                 wanted[feature] = rendered
 
     texts, room = {}, limit + len(_SEPARATOR)
@@ -113,10 +111,12 @@ def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> li
         call = decisions[feature]
         sharers = len(order) - position if callable(call.value.effect.text) else 1
         share = room // sharers - len(_SEPARATOR)
-        text = wanted[feature] if len(wanted[feature]) <= share else _render(profile, call, share)
-        if isinstance(text, Decision):
-            decisions[feature] = _withdrawn(call, text)
-        elif text and len(text) <= share:
+        text: str | None = wanted[feature]
+        if len(wanted[feature]) > share:
+            decisions[feature], text = _render(profile, call, share)
+        if text is None:
+            continue
+        if text and len(text) <= share:
             texts[feature] = text
             room -= len(text) + len(_SEPARATOR)
         else:
@@ -124,15 +124,16 @@ def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> li
     return [texts[feature] for feature in decisions if feature in texts]
 
 
-def _render(profile: Profile, call: Call, room: int) -> str | Decision[None]:
+def _render(profile: Profile, call: Call, room: int) -> tuple[Call, str | None]:
+    """The decision that stands once the room is known, and its text if it has any."""
     text = call.value.effect.text
     if callable(text):
         text = profile.calls.contain(call.feature, _HOOK, partial(text, max(room, 0))).value
-    return text if isinstance(text, str | Decision) else ""
-
-
-def _withdrawn(call: Call, instead: Decision[None]) -> Call:
-    return call._replace(value=attrs.evolve(instead, effect=None, reply=call.value.reply))
+    if not isinstance(text, Decision):
+        return call, text if isinstance(text, str) else ""
+    fixed = text.effect if isinstance(text.effect, AddContext) and isinstance(text.effect.text, str) else None
+    instead = call._replace(value=attrs.evolve(text, effect=fixed, reply=call.value.reply))
+    return instead, str(fixed.text) if fixed else None
 
 
 def _undelivered(call: Call, reason: str) -> Call:

@@ -23,12 +23,15 @@ _MAX_NESTING = 200
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _EXCLUDED = frozenset(
     {".git", ".github", ".hub", ".archive", ".venv", "venv", "node_modules", "site-packages", "__pycache__", ".tox"}
-    | {".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+    | {".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".curator_backups", ".locks"}
 )
 _SUPPORT = frozenset({"references", "templates", "assets", "scripts"})
 _SUPPORT_FILES = 30
-_PLACES = ("platforms", "environments")
-_TOOL_CONDITIONS = ("requires_toolsets", "requires_tools", "fallback_for_toolsets", "fallback_for_tools")
+_CONDITIONS = ("platforms", "environments", "requires_apps")
+_HERMES_CONDITIONS = (
+    "requires_toolsets", "requires_tools", "fallback_for_toolsets", "fallback_for_tools", "session_platforms",
+)  # fmt: skip
+_POLICY_FILE = os.path.join("agents", "openai.yaml")  # noqa: PTH118
 
 Stamp = str
 
@@ -38,10 +41,12 @@ class Listing(NamedTuple):
     """Every SKILL.md, in the order in which a name is claimed."""
     folders: Mapping[str, Stamp]
     """Where a new one could appear."""
+    loose: Sequence[str] = ()
+    """The names of Markdown files outside any skill. `skill_view` takes these for skills too."""
 
     def is_current(self) -> bool:
         same_folders = all(_contents(path, stamp(path)) == seen for path, seen in self.folders.items())
-        return same_folders and all(stamp(path) == seen for path, seen in self.files.items())
+        return same_folders and all(_skill_stamp(path) == seen for path, seen in self.files.items())
 
 
 def stamp(path: str) -> Stamp:
@@ -50,6 +55,14 @@ def stamp(path: str) -> Stamp:
     except OSError:
         return ""
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def _skill_stamp(path: str) -> Stamp:
+    return stamp(path) + stamp(_policy_file(path))
+
+
+def _policy_file(path: str) -> str:
+    return path.removesuffix("SKILL.md") + _POLICY_FILE
 
 
 @lru_cache(maxsize=4096)
@@ -68,6 +81,7 @@ def _checksum(names: Iterable[str]) -> Stamp:
 def list_skills(roots: Iterable[str]) -> Listing:
     files: dict[str, Stamp] = {}
     folders: dict[str, Stamp] = {}
+    loose: set[str] = set()
     for root in roots:
         found: list[str] = []
         visited: set[tuple[int, int]] = set()
@@ -83,9 +97,10 @@ def list_skills(roots: Iterable[str]) -> Listing:
                 found.append(f"{folder}{os.sep}SKILL.md")
             else:
                 folders.setdefault(folder, _checksum([*children, *names]))
+                loose.update(name.removesuffix(".md") for name in names if name.endswith(".md"))
             children[:] = sorted(set(children) - _EXCLUDED - (_SUPPORT if is_skill else set()))
-        files |= {path: stamp(path) for path in sorted(found)[: MAX_SKILLS - len(files)]}
-    return Listing(files, folders)
+        files |= {path: _skill_stamp(path) for path in sorted(found)[: MAX_SKILLS - len(files)]}
+    return Listing(files, folders, sorted(loose))
 
 
 def support_files(folder: Path) -> list[str]:
@@ -111,7 +126,8 @@ def read_skill(path: str) -> Skill | None:
         return None
     head, body = split(text)
     hermes = _mapping(_mapping(head.get("metadata")).get("hermes"))
-    conditions = {key: _words(head.get(key)) for key in _PLACES} | {k: _words(hermes.get(k)) for k in _TOOL_CONDITIONS}
+    conditions = {key: _words(head.get(key)) for key in _CONDITIONS}
+    conditions |= {key: _words(hermes.get(key)) for key in _HERMES_CONDITIONS}
     return Skill(
         name=_text(head.get("name"))[:128] or Path(path).parent.name,
         description=_text(head.get("description"))[:4096],
@@ -119,22 +135,34 @@ def read_skill(path: str) -> Skill | None:
         body=body,
         path=path,
         conditions={key: words for key, words in conditions.items() if words},
+        is_manual=_is_manual(head, path),
     )
+
+
+def _is_manual(head: Mapping[str, Any], path: str) -> bool:
+    """Claude Code's and Codex's ways of saying so."""
+    if str(head.get("disable-model-invocation")).lower() in ("true", "yes"):
+        return True
+    policy = _mapping(_parse(read_text(_policy_file(path)) or "").get("policy"))
+    return str(policy.get("allow_implicit_invocation")).lower() in ("false", "no")
 
 
 def split(text: str) -> tuple[Mapping[str, Any], str]:
     """The front matter and the body."""
     if not (match := _FRONT_MATTER.match(text)):
         return {}, text
-    body = text[match.end() :].lstrip("\n")
-    if sum(map(match[1].count, "[{")) <= _MAX_NESTING and "- " * _MAX_NESTING not in match[1]:
+    return _parse(match[1]), text[match.end() :].lstrip("\n")
+
+
+def _parse(text: str) -> Mapping[str, Any]:
+    if sum(map(text.count, "[{")) <= _MAX_NESTING and "- " * _MAX_NESTING not in text:
         try:
-            return _mapping(yaml.load(match[1], _LOADER)), body
+            return _mapping(yaml.load(text, _LOADER))
         except (yaml.YAMLError, ValueError, RecursionError):
             pass
     # An unquoted colon in a description is common, and Hermes then reads line by line.
-    lines = (line.partition(":") for line in match[1].split("\n"))
-    return {key.strip(): value.strip() for key, colon, value in lines if colon}, body
+    lines = (line.partition(":") for line in text.split("\n"))
+    return {key.strip(): value.strip() for key, colon, value in lines if colon}
 
 
 def _mapping(value: object) -> Mapping[str, Any]:

@@ -30,10 +30,10 @@ def read(kit: Kit[Settings], path: Path | None) -> Given:
         if len(rows := read_rows(path)) > MAX_SKILLS:
             raise UsageError(f"{path} has more than {MAX_SKILLS:,} skills")
         return _first_of_each_name([_from_row(row, f"{path}, row {n}") for n, row in enumerate(rows, 1)], [])
-    roots = [str(path)] if path else _hermes.skill_roots(kit.home)
+    roots = [str(path)] if path else list(_hermes.skill_roots(kit.home))
     found = {file: read_skill(file) for file in list_skills(roots).files}
     here = Surroundings(_hermes.disabled_skills(""))
-    skills = [skill for skill in found.values() if skill and (path or is_offered(skill, here))]
+    skills = [skill for skill in found.values() if skill and (path or is_offered(skill, skill.name, here))]
     return _first_of_each_name(skills, [Path(file).parent.name for file, skill in found.items() if not skill])
 
 

@@ -1,4 +1,4 @@
-"""A profile's catalog, kept current. A turn waits briefly for the lexical index, and never for vectors."""
+"""A profile's catalogs, kept current. A turn waits briefly for the lexical index, and never for vectors."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from hermes_switchyard import Embedder, Kit
 
 from .. import _hermes
 from ..ranking import weights
-from ..ranking.router import Router
 from ..ranking.vectors import Vectors
 from ..settings import Settings
 from . import snapshot
@@ -24,67 +23,92 @@ _CACHE = "index.zip"
 _WAIT_SECONDS = 1.5
 _FILES_CHECKED_IN_TURN = 1_000
 _CHECK_EVERY_SECONDS = 5
+_CATALOGS = 4
 
 
 class Library:
+    """One process may serve conversations in several projects, and each project has skills of its own."""
+
     def __init__(self, kit: Kit[Settings]) -> None:
         self._kit = kit
         self.on_trial = False
         self.trial_root: str | None = None
         """A folder that `switchyard try` uses in place of the profile's."""
-        self._snapshot: Snapshot | None = None
+        self._catalogs: list[Catalog] = []
+        """The one used last comes first."""
+        self._choosing = threading.Lock()
+
+    def catalog(self) -> Catalog:
+        """For the conversation that this thread serves."""
+        source = self._source()
+        with self._choosing:
+            found = next((catalog for catalog in self._catalogs if catalog.source == source), None)
+            if found is None:
+                seed = self._catalogs[0].snapshot if self._catalogs else None
+                found = Catalog(self._kit, source, seed, is_stored=not self.trial_root)
+            self._catalogs = [found, *(other for other in self._catalogs if other is not found)][:_CATALOGS]
+        return found
+
+    def _source(self) -> Source:
+        if self.trial_root:
+            return Source({self.trial_root: _hermes.PROFILE_TIER})
+        descriptions = {name: text for name, text in self._kit.settings.candidates.items() if text}
+        return Source(_hermes.skill_roots(self._kit.home), descriptions)
+
+
+class Catalog:
+    """The skills under one set of roots. `snapshot` may start as another's, whose files then need no second read."""
+
+    def __init__(self, kit: Kit[Settings], source: Source, seed: Snapshot | None, *, is_stored: bool) -> None:
+        self._kit, self.source, self.snapshot, self._is_stored = kit, source, seed, is_stored
         self._vectors: tuple[object, Vectors] | None = None
         """With the index that they were made for."""
         self._jobs: dict[object, Future[None]] = {}
         self._indexing, self._embedding = threading.Lock(), threading.Lock()
         self._checked = 0.0
 
-    def router(self) -> Router | None:
+    def current(self) -> Snapshot | None:
         """For a turn. `None` until there is an index of these skills."""
-        current, source = self._snapshot, self._source()
-        if current is None or current.source != source or self._has_changed(current.listing):
+        current = self.snapshot
+        if current is None or current.source != self.source or self._has_changed(current.listing):
             wait([self._start(self.refresh)], _WAIT_SECONDS)
-            current = self._snapshot
-        if current is None or current.source != source:
-            return None
-        made_for, vectors = self._vectors or (None, None)
-        if made_for is current.index:
-            return Router(current.skills, current.index, vectors)
+            current = self.snapshot
+        return current if current and current.source == self.source else None
+
+    def vectors(self, current: Snapshot) -> Vectors | None:
+        """For a turn. Missing ones are made in the background."""
+        if self._has_vectors(current):
+            return self._vectors[1] if self._vectors else None
         if self._embedder():
             self._start(self.embed)
-        return Router(current.skills, current.index)
-
-    def claim_order(self) -> dict[str, int]:
-        """By path. Of two skills with one name, the lower has it."""
-        return {path: at for at, path in enumerate(self._snapshot.listing.files if self._snapshot else ())}
+        return None
 
     def refresh(self) -> None:
         with self._indexing:
             self._checked = time.monotonic()
-            earlier, source = self._snapshot, self._source()
-            if earlier is None and not self.trial_root:
+            earlier = self.snapshot
+            if earlier is None and self._is_stored:
                 with suppress(OSError):
                     earlier = snapshot.load(self._kit.data_dir / _CACHE)
-            if earlier and earlier.source == source and earlier.listing.is_current():
-                self._snapshot = earlier
+            if earlier and earlier.source == self.source and earlier.listing.is_current():
+                self.snapshot = earlier
                 return
-            self._snapshot = current = snapshot.take(source, earlier)
-            if not self.trial_root:
+            self.snapshot = current = snapshot.take(self.source, earlier)
+            if self._is_stored:
                 with suppress(OSError):  # a full disk costs the next process a rebuild
                     snapshot.save(current, self._kit.data_dir / _CACHE)
 
     def embed(self) -> None:
         with self._embedding:
-            current, embedder = self._snapshot, self._embedder()
-            if current and current.skills and embedder and not (self._vectors and self._vectors[0] is current.index):
+            current, embedder = self.snapshot, self._embedder()
+            if current and current.skills and embedder and not self._has_vectors(current):
                 embed = partial(embedder.embed_many, cache=True)
                 self._vectors = current.index, Vectors.of(embedder.name, current.texts(), embed)
 
-    def _source(self) -> Source:
-        if self.trial_root:
-            return Source([self.trial_root])
-        descriptions = {name: text for name, text in self._kit.settings.candidates.items() if text}
-        return Source(_hermes.skill_roots(self._kit.home), descriptions)
+    def _has_vectors(self, current: Snapshot) -> bool:
+        made_for, vectors = self._vectors or (None, None)
+        embedder = self._embedder()
+        return bool(made_for is current.index and vectors and embedder and vectors.embedder == embedder.name)
 
     def _has_changed(self, listing: Listing) -> bool:
         if len(listing.files) <= _FILES_CHECKED_IN_TURN:

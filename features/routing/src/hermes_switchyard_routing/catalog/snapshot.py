@@ -23,14 +23,15 @@ from hermes_switchyard.text.ranking import STEMMER
 from ..ranking.index import Index
 from ..ranking.lexicon import DATA
 from ..ranking.vectors import Texts, texts_of
-from ..skill import Skill
+from ..skill import Skill, first_line
 from .files import Listing, list_skills, read_skill
 
-_VERSION = 3
+_VERSION = 4
 
 
 class Source(NamedTuple):
-    roots: Sequence[str]
+    roots: Mapping[str, int]
+    """Each folder's tier, in order of precedence."""
     descriptions: Mapping[str, str] = {}
     """By skill name: what the user's settings say in place of the skill's own."""
 
@@ -52,17 +53,18 @@ class Snapshot:
 def take(source: Source, earlier: Snapshot | None) -> Snapshot:
     """Read only the files that have changed since `earlier`."""
     listing = list_skills(source.roots)
-    if earlier is None or earlier.source != source:
+    if earlier is None or earlier.source.descriptions != source.descriptions:
         earlier = Snapshot(source, Listing({}, {}), [], b"", Index.join([]))
     if listing.files == earlier.listing.files:
-        return evolve(earlier, listing=listing)
+        return evolve(earlier, source=source, listing=listing)
     unchanged = {path for path, stamp in listing.files.items() if earlier.listing.files.get(path) == stamp}
     kept = np.array([skill.path in unchanged for skill in earlier.skills], bool)
     skills = list(compress(earlier.skills, kept))
     texts = list(compress(_lines(earlier.packed_texts), kept))
     parts = [earlier.index.only(kept)]
     for found in filter(None, (read_skill(path) for path in listing.files if path not in unchanged)):
-        skill = evolve(found, description=source.descriptions.get(found.name, found.description))
+        description = source.descriptions.get(found.name) or found.description or first_line(found.body)
+        skill = evolve(found, description=description)
         skills.append(evolve(skill, body=""))
         texts.append(f"{json.dumps(texts_of(skill))}\n".encode())
         parts.append(Index.of([skill]))
