@@ -78,6 +78,8 @@ if __name__ == "__main__":
     parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--show", action="store_true", help="print the leaks, and the requests kept on the device")
     args = parser.parse_args()
-    score_secrets(MESSAGES / f"secrets_{'held_out' if args.held_out else 'development'}.txt", args.show)
+    for name in ("held_out", "second") if args.held_out else ("development",):
+        print(f"secrets_{name}.txt")
+        score_secrets(MESSAGES / f"secrets_{name}.txt", args.show)
     if args.data:
         score_ordinary(args.data, args.held_out, args.show)

@@ -53,6 +53,16 @@ def test_values_reach_neither_jev_nor_the_result_wherever_the_page_echoes_them(b
     assert "quillon" not in json.dumps([jev.requests, result]).lower()
 
 
+def test_a_page_that_speaks_of_passwords_does_not_stop_the_run(browse, site, jev):
+    site.pages["/help"] = "Opening hours"
+    form = "<label>Password: <input type=password></label><p>The guest password is plum tree</p>"
+
+    result = browse(f"{form}<a href=/help>Forgot your password?</a>", "CLICK Forgot your", until="Opening hours")
+
+    assert result["verified"]
+    assert "plum" not in json.dumps([jev.requests, result])
+
+
 def test_secrets_on_a_page_are_redacted_even_where_the_text_is_cut(browse, jev):
     secrets = planted_secrets()
     page = "".join(f"<pre>{secret.text}</pre>" for secret in secrets * 3) + "<button>Go</button>"

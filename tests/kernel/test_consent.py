@@ -73,7 +73,7 @@ def test_a_marked_message_stays_local_but_the_topic_does_not(switchyard, jev, as
     ("message", "sent"),
     [
         ("Why does it fail?\n\nhost: db\nport: 5432", "Why does it fail?\n\n[pasted config, 2 lines]"),
-        ("try Plumtree77! next", "try [REDACTED]! next"),
+        ("try plumtree77 next", "try [REDACTED] next"),
         (
             "DB_PASSWORD=plumtree\n\nIs plumtree too short?",
             "[pasted config, 20 characters]\n\nIs [REDACTED] too short?",

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_switchyard import Choice, Excerpt, JevError, Noul, Score, hermes
-from hermes_switchyard.egress.redaction import Redactor
+from hermes_switchyard.egress.redaction import Redactor, Request
 from hermes_switchyard.testing.planted import marked_messages, planted_secrets
 
 SECRETS = planted_secrets()
@@ -196,6 +196,13 @@ def test_no_message_gives_its_secret_to_a_turn_a_tool_or_a_store(switchyard, jev
     assert [
         each for message in MESSAGES for each in message.secrets if re.search(rf"\b{re.escape(each)}\b", sent)
     ] == []
+
+
+@pytest.mark.parametrize("name", ["held_out", "second"])
+def test_no_further_message_gives_its_secret_to_a_turn(redactor, name):
+    for message in marked_messages(Path(__file__).parent / f"data/secrets_{name}.txt"):
+        with suppress(JevError):
+            assert not message.shows_in(redactor.value(Request(message.text, 4000))), message.text
 
 
 def test_a_doubt_leaves_the_next_command_in_sight(redactor):

@@ -31,7 +31,7 @@ _VALUE_FIELD = re.compile(
 )
 _COPULA = re.compile(
     r"(?i)(?:'s|\b(?:is|was|are|be|to|now|remains|reads))\b:? "
-    r"(?!(?:an?|the|not|no|too|in|on|at|for|that|your|my|an\w+|at least|be|being|set|sent|kept|wrong"
+    r"(?!(?:an?|the|not|no|too|in|on|at|for|that|your|an\w+|at least|be|being|set|sent|kept|wrong"
     r"|in(?:correct|valid)"
     r"|valid|empty|missing|weak|strong|optional|something|continue|log|sign|reset|change"
     rf"|\w+ed)\b|{_MASKED}\W*$)"
@@ -42,8 +42,11 @@ _HARMLESS_NEXT = re.compile(
     r"(?i)\W*+$|[.?!,)}>/(\[_-]|\s*+(?:[<{$(*/|=!+-]|(?:an?|the|and|or|of|on|in|at|to|for|from|with|without|by|as|if"
     r"|is|are|was|be|has|have|that|which|when|you|i|we|it|not|must|should|can|will|may|do|does|here|below|again|only|via"
     r"|reset|change|field|input|box|form|prompt|manager|policy|rules?|hash\w*|length|strength|expir\w+|recovery|file"
-    r"|login|auth|str|string|text|varchar|holding|\w+(?:ed|tion|ments?|ity)"
-    r"|vergessen|ändern|oublié|olvidada|dimenticata|vergeten)\b)"
+    r"|login|auth|str|string|text|varchar|holding|\w+(?:ed|tion|ments?|ity))\b)"
+)
+_ENGLISH = re.compile(r"(?i)pass(?!wort|wört|e\b|ord)|pw|cred|secur|phrase|words|maiden")
+_LABEL_END = re.compile(
+    r"""(?i)(?: (?:vergessen|ändern|oublié|olvidada|dimenticata|vergeten))?(?:\W*$|\?| holding| in: )"""
 )
 _LATIN_RUN = re.compile(r"[!-~]{4}")
 _CANDIDATE = re.compile(r"""[^\s"'`,;()<>\[\]{}“”‘’«»\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{4,}""")
@@ -53,16 +56,26 @@ _NOT_A_VALUE = re.compile(
     r"|(?-i:[A-Z\d.]*_[A-Z\d_.]+)|(?-i:\$[A-Z_]+)|[@#-][\w-]*|\S*[=]\S*|\w+://\S*"
 )
 _LETTER_AND_MORE = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|\w[!@#$%^&*+]+\w)).{6}|[\d-]{4,}$")
-_DELIMITERS = "|\t,;"
+_DELIMITERS = ("|", "\t", ",", ";", "  ")
 _GIVES = re.compile(
     r"(?i)(?:[^.?!\n]|\.\S){0,50}?"
     r"(?:\b(?:with|using|uses?|is|are|was|as|try|enter|type|mit|avec|con|com|met)\b|[:/\"“,]|'s\b)"
 )
-_CODE = re.compile(r"(?: [^\W\d]+){0,5}:? (?!(?:19|20)\d\d\b)(\d{3}[ -]\d{3}|\d{4,8})\b(?![.:-]\d)")
+_CODE = re.compile(r"(?:'s)?(?: [^\W\d]+){0,5}:? (?!(?:19|20)\d\d\b)(\d{3}[ -]\d{3}|\d{4,8})\b(?![.:-]\d)")
 _AFTER_ADDRESS = re.compile(r"@[\w.-]{1,80}\.[a-z]{2,6}(?: / |:(?!\d)| and (?=\w+ (?:for|to)\b))([^\s@/]{4,}+)(?!\S)")
 _ORACLE_LOGIN = re.compile(r"(?:sqlplus|sql|rman|expdp|impdp|connect) (?:-\w )?\w{1,30}/([^\s@]{1,80})")
+_AS_SOMEONE = re.compile(r".{0,60}?\b(?:as \S+,? (?:with|using|use)|with \S+ and) (?!(?:an?|the|my|then)\b)(\S{6,})")
+_LISTED = re.compile(r"(?:\s*\n[\s*-]*+[\w-]{6,40}+(?!.))+")
+# What a rule for choosing passwords produces: a capital, a word, digits and a sign. And keys printed in groups.
+_CHOSEN = re.compile(
+    r"(?<![\w/.-])(?:[A-Z][a-z]{2,20}+(?:\d{1,4}[!@#$%*]|[!@#$%*][A-Za-z]{0,12}\d{1,4})(?![\w.]\w)"
+    r"|(?=[A-Z-]{0,30}\d)(?:[A-Z\d]{5,6}-){3,}+[A-Z\d]{5,6})"
+)
+_REVISION = re.compile(r"[\da-f]{7,12}|[\da-f]{40}")
+_GIVEN_NUMBER = re.compile(r"(?:(?<= is )|(?<='s ))(?!(?:19|20)\d\d\b)\d{4,5}\b")
 _SLASHED = re.compile(r"\w / \S{6}")  # a name / its password
 _GIVING_REACH = 50
+_LINE_REACH = 100
 _SETTLED = re.compile(rf"(?:\W+\w+){{0,4}}?\W*{_MASKED}")
 _LINK = re.compile(r"(\w+://[^\s/?#]*+)([^\s?#]*+)(\S*+)")
 
@@ -78,7 +91,9 @@ def spans(text: str) -> list[Span]:
                 around = list(_around(name, is_password=vocabulary is PASSWORDS))
                 reached = max([reached, *(end for _, end in around)])
                 found += around
-    found += (span for words in (SIGNING_IN, HINTS) for name in words.mentions(text) for span in _beside_hint(name))
+    found += (span for name in SIGNING_IN.mentions(text) for span in _beside_signing_in(name))
+    found += (span for name in HINTS.mentions(text) for span in _beside_hint(name))
+    found += (word.span() for word in _CHOSEN.finditer(text))
     found += (number.span(1) for name in CODES.mentions(text) if (number := _CODE.match(text, name.end())))
     if "@" in text:
         found += (pair.span(1) for pattern in (_AFTER_ADDRESS, _ORACLE_LOGIN) for pair in pattern.finditer(text))
@@ -127,6 +142,7 @@ def without_odd_words(prose: str, pasted: str) -> str:
         path = "/".join(_CANDIDATE.sub(word, part) for part in match[2].split("/"))
         return match[1] + path + (f"?{MASK}" if match[3][1:] else match[3])
 
+    prose = _GIVEN_NUMBER.sub(MASK, prose)
     return _CANDIDATE.sub(word, _LINK.sub(link, prose) if "://" in prose else prose)
 
 
@@ -152,6 +168,9 @@ def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
             yield end + text.startswith(" ", end), clause_end
     else:
         yield from _values(text, end, min(clause_end, end + _GIVING_REACH))
+        yield from _strong_values(name)
+        if listed := _LISTED.match(text, clause_end):
+            yield from _values(text, *listed.span())
         if name[0].isupper() and before.lstrip().lower().startswith(("env ", "set", "#define ")):
             yield end, clause_end
 
@@ -160,8 +179,8 @@ def _assigned(text: str, rest: Span, before: str, *, is_password: bool) -> Itera
     """What follows a name and its sign: the `rest` of the clause or, if that is empty, the next line."""
     start, end = rest
     if text[start:end].strip():
-        if is_password and not _NO_VALUE.match(text, start):
-            yield rest
+        if not _NO_VALUE.match(text, start):
+            yield from [rest] if is_password else _values(text, start, start + 1)
         return
     below = None if _STATEMENT.match(before) else _NEXT_LINE.match(text, start)
     if below and not _NO_VALUE.match(below["line"]) and (is_password or ":" not in below["line"]):
@@ -173,7 +192,28 @@ def _may_give_a_password(name: str, after: str) -> bool:
         return bool(_LATIN_RUN.search(after))
     if ": " in after[:_GIVING_REACH] and not after.startswith((" in: ", " holding", ",", ")")):
         return True
+    if not _ENGLISH.search(name):  # without its grammar, any word may be the value
+        return not _LABEL_END.match(after)
     return bool(_COPULA.search(after, 0, 2 * _GIVING_REACH)) or not _HARMLESS_NEXT.match(after)
+
+
+def _beside_signing_in(name: re.Match[str]) -> Iterator[Span]:
+    yield from _beside_hint(name)
+    yield from _strong_values(name)
+    if given := _AS_SOMEONE.match(name.string, name.end()):
+        yield given.span(1)
+
+
+def _strong_values(name: re.Match[str]) -> Iterator[Span]:
+    """Anywhere near on the name's line, a long word of letters and digits that is no name in code and no commit."""
+    text = name.string
+    first = max(text.rfind("\n", max(name.start() - _LINE_REACH, 0), name.start()), name.start() - _LINE_REACH)
+    last = name.end() + len(text[name.end() : name.end() + _LINE_REACH].partition("\n")[0])
+    for start, end in _values(text, first, last):
+        word = text[start:end].rstrip("\\")
+        is_name = "_" in word or "/" in word or text.startswith("(", end) or _REVISION.fullmatch(word)
+        if len(word) >= 8 and not is_name and any(map(str.isalpha, word)) and not start <= name.start() < end:
+            yield start, end
 
 
 def _beside_hint(name: re.Match[str]) -> Iterator[Span]:
@@ -193,13 +233,13 @@ def _beside_hint(name: re.Match[str]) -> Iterator[Span]:
 def _rows_under(text: str, line_start: int, position: int) -> Span | None:
     """The rows of a table in which the name at `position` heads a column."""
     end = text.find("\n", position, position + _REACH)
-    header = text[line_start : max(end, 0)].rpartition('": "')[2]  # it may open a string of JSON
+    header = text[line_start : max(end, 0)].rpartition('": "')[2].strip(" ")  # it may open a string of JSON
     delimiter = max(_DELIMITERS, key=header.count)
     if delimiter not in header or re.search(r"[=(){}:]|[,;]\s*$", header):
         return None
     if any(len(cell.split()) > 3 for cell in header.split(delimiter)):
         return None
-    stop = _end_of(re.compile(rf"(?:\n[^\n{re.escape(delimiter)}]*+{re.escape(delimiter)}.*+)*+"), text, end)
+    stop = _end_of(re.compile(rf"(?:\n(?=.*{re.escape(delimiter)}).*+)*+"), text, end)
     return (end + 1, stop) if stop > end else None
 
 
@@ -208,7 +248,8 @@ def _values(text: str, start: int, end: int) -> Iterator[Span]:
     for word in _CANDIDATE.finditer(text, max(start, 0), end + _REACH):
         if word.start() >= end:
             break
-        if _could_be_value(word[0].strip(".:?")):
+        is_cut = word.start() == start > 0 and text[start - 1].isalnum() and text[start].isalnum()
+        if not is_cut and _could_be_value(word[0].strip(".:?")):
             yield word.span()
 
 

@@ -11,7 +11,7 @@ MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
 _NAME = (
     r"(?=[acelmpst])(?:pass(?:word|wd|phrase)|(?<![a-z])pw|pwd(?!=/)|(?<!tests )(?<!--- )(?<!by)(?<!com)pass"
-    r"|secret|token|(?<![a-z])salt|my key|credentials?|cookie|authorization"
+    r"|secret|token|(?<![a-z])salt|my key|cred(?:ential)?s?|cookie|authorization"
     r"|(?:api|access|account|auth|client|encryption|license|master|private|secret|signing)"
     r"[ _.-]?key(?:[_-]data|[_-]base)?)"
 )
@@ -58,7 +58,7 @@ _RULES = (
     ("sig=|signature=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[^\s&\"']{16,})"),
     ("bearer |basic ", r"\b(?:[Bb]earer|Basic) +(?=[\w.~+/-]{0,60}[\d=])(?P<secret>[\w.~+/=-]{12,})"),
     (
-        "pass|pw|secret|token|credential|key|salt",
+        "pass|pw|secret|token|cred|key|salt",
         rf"(?i)(?P<name>{_NAME})(?<!cookie)(?<!authorization){_ASSIGNED}{_REFERENCE}(?!(?-i:(?P=name))(?![^\n,)]))"
         # A bare word followed by more words is prose, as in "the token: it expires daily".
         rf"(?P<secret>{_QUOTED}|`[^`\s]+`|(?<==)[^\s\"'`]+|(?![a-z]+[,.]? [a-z]|[{{\[|>])[^\s\"'`]{{4,}})",
@@ -81,8 +81,8 @@ _RULES = (
     # A short flag holds a password after a program that signs in, or beside a flag that names a user.
     (
         " -p| -w| -a",
-        r"(?:\b(?:login|sshpass|mysql\w*|mariadb\S*|mongo\w*|sqlcmd|ldap\w+|(?:un)?(?:zip|rar)|7z\w?)\b|(?<!\S)-U )"
-        rf"(?:[^\n|;&]{{0,200}}?) -[pPw] ?(?![\"']?\$|\d{{1,5}}\b|-)(?P<secret>{_QUOTED}|\S+)",
+        r"(?:\b(?:login|sshpass|mysql\w*|mariadb\S*|mongo\w*|sqlcmd|ldap\w+|(?:un)?(?:zip|rar)|7z\w?)\b"
+        rf"|(?<!\S)-[uU] [a-zA-Z])(?:[^\n|;&]{{0,200}}?) -[pPw] ?(?![\"']?\$|\d{{1,5}}\b|-)(?P<secret>{_QUOTED}|\S+)",
     ),
     (
         "redis-cli|snmp",
@@ -96,11 +96,12 @@ _RULES = (
     ),
     ("password is ", rf"(?i)password is {_REFERENCE}(?P<secret>(?=\S{{0,60}}\d)\S{{6,}}+)(?![^\n])"),
     ("user |auth ", r"(?:\b(?:net user|add_user) \S{1,80}|(?m:^|> )AUTH) (?P<secret>[^\s/*=]\S{3,})"),
+    (" /p", r" /p(?:ass(?:word)?)?:(?P<secret>\S{4,})"),
     ("pass ", r"(?i)\b(?:user(?:name)?|login):? \S{1,80} pass (?P<secret>\S+)"),
     # A user's name and then a password, as a call's arguments.
     (
         "auth|login|credential|connect",
-        r"(?i)(?:auth|login|credentials?|connect)\w{0,9} ?=? ?\((?:[\"'][^\"'\n]{1,80}[\"'], ?){1,3}"
+        r"(?i)(?:auth|login|credentials?|connect)\w{0,9} ?=? ?\((?:(?:[\"'][^\"'\n]{1,80}[\"']|\w{1,40}), ?){1,3}"
         rf"(?P<secret>{_QUOTED})",
     ),
     (":", r"(?<!\S)[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]+:[a-z*][\w*-]*:(?P<secret>\S+)"),  # a line of .pgpass
@@ -195,6 +196,7 @@ def _is_secret_word(match: re.Match[str]) -> bool:
     before = match.string[max(0, start - _NEARBY_CHARS) : start]
     is_mixed = word not in (word.lower(), word.upper()) and any(map(str.isdigit, word))
     is_bare = len(word) >= 20 and not re.search("[_/-]", word) and not before.endswith(("/", "-", "_", "."))
+    is_bare |= len(word) == 40 and "/" in word and before.endswith(" ")  # AWS's secret keys hold slashes
     return (is_mixed and is_bare) or bool(_compiled(_NEARBY_NAME).search(before))
 
 

@@ -35,6 +35,7 @@ def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
 
 
 PASSWORDS = Vocabulary("""
+    _pass$, -passin$, -passout$, securestring, security question, community string, server community, ^pincode$
     password, passwd, pasword, passord, passwrd, passowrd, pssword, pass word, passphrase, pass phrase, passcode, p/w$
     ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
     passw0rd, p4ss, p@ss, storepass, keypass, magic word, secret word, seed phrase, recovery phrase, secret phrase
@@ -52,6 +53,7 @@ PASSWORDS = Vocabulary("""
 """A person chose the value, so it may look like any word."""
 
 KEYS = Vocabulary("""
+    _auth$, _key$
     secret$, secrets$, credential, ^cred$, apikey, api key, api_key, api-key, access key, access_key, private key
     private_key, secret key, secret_key, license key, licence key, product key, recovery key, encryption key
     master key, unseal, api token, access token, auth token, bot token, bearer, _token$, ^otp$, ^totp$, ^2fa$, ^mfa$
@@ -64,10 +66,11 @@ KEYS = Vocabulary("""
 """The value was issued, or the word has other meanings too."""
 
 SIGNING_IN = Vocabulary("""
+    unauthorized, net use$
     ^auth$, authorization:, authenticate, ^login$, ^logins$, ^logon$, log in$, log into, log on$, log me in, logged in
     logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, add_user, adduser, useradd
     net user, ^ssh$, ^rdp$, ^vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad
-    lockbox, security question, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário
+    lockbox, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário
     inicia sesión, iniciar sesión, ^accedi$, inlogg, zaloguj, giriş yap, đăng nhập, логин, логін, войди, 登录, 登入
     账号, 帳號, 用户名, ログイン, 로그인, 아이디
 """)
