@@ -1,30 +1,33 @@
 """A change of level must be worth its cache miss."""
 
 import time
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hermes_switchyard.contract.clock import recorded_time
 from hermes_switchyard_effort.costs import Stake, cheapest
 
 HARD = "find the race condition"
 ROUTINE = "write a short email asking my manager for Friday off"
-BODY = {"messages": [{"role": "system", "content": "word" * 14_000}], "reasoning_effort": "high"}
+PREFIX = 14_000
 
 
 @pytest.fixture
-def clock(monkeypatch):
-    clock = SimpleNamespace(ahead=0, time=lambda: time.time() + clock.ahead)
-    for module in ("prompt_cache", "responses", "routes"):
-        monkeypatch.setattr(f"hermes_switchyard_effort.{module}.time", clock)
-    return clock
+def clock():
+    yield lambda seconds: recorded_time.set(time.time() + seconds)
+    recorded_time.set(None)
 
 
 def say(host, text, prompt, cached=0, thought=100, session="session", **route):
+    """A turn whose request has `prompt` tokens, of which the provider reports `cached`."""
     turn = host.turn(text, session=session)
-    level = turn.request(BODY, **route)["reasoning_effort"]
+    messages = [{"role": "system", "content": "word" * PREFIX}]
+    if thousands := (prompt - PREFIX) // 1_000:
+        messages += [{"role": "user", "content": "go"}, *[{"role": "assistant", "content": "word" * 1_000}] * thousands]
+    messages.append({"role": "user", "content": text})
+    level = turn.request({"messages": messages, "reasoning_effort": "high"}, **route)["reasoning_effort"]
     turn.respond(
         input_tokens=prompt - cached, cache_read_tokens=cached, output_tokens=thought, reasoning_tokens=thought
     )
@@ -53,8 +56,8 @@ def test_a_short_conversation_is_lowered_freely(switchyard):
 
 def test_a_warm_low_cache_is_kept_for_easy_turns_and_given_up_for_hard_ones(switchyard):
     host = switchyard(["effort"])
-    levels = [say(host, text, 60_000, cached=50_000) for text in ("hi", "thanks", HARD)]
-    assert levels == ["low", "low", "high"]
+    assert say(host, "hi", 14_000) == "low"
+    assert [say(host, text, 60_000, cached=50_000) for text in ("thanks", HARD)] == ["low", "high"]
 
 
 def test_a_route_that_shows_it_has_no_cache_is_lowered_at_any_length(switchyard):
@@ -76,7 +79,7 @@ def test_a_cold_conversation_is_lowered_unless_the_way_back_is_known_to_cost_mor
 ):
     host = switchyard(["effort"])
     say(host, HARD, prompt, cached)
-    clock.ahead = 3_600
+    clock(3_700)
     assert say(host, ROUTINE, prompt) == level
 
 
@@ -85,7 +88,6 @@ def test_a_conversation_resumed_by_a_new_process_is_taken_to_be_warm(switchyard)
     say(host, HARD, 80_000, cached=70_000)
     resumed = type(host)(host.path)
     resumed.start()
-    resumed.histories["session"] += [{"role": "user", "content": HARD}, {"role": "assistant", "content": "x" * 260_000}]
     assert say(resumed, "thanks", 80_000) == "high"
     resumed.close()
 
@@ -106,7 +108,7 @@ def test_on_openai_only_a_greeting_risks_the_system_prompt(switchyard, clock):
     host = switchyard(["effort"])
     assert say(host, ROUTINE, 14_010, session="a", provider="openai") == "high"
     assert say(host, "hi", 14_010, cached=14_000, session="b", provider="openai") == "low"
-    clock.ahead = 3_600
+    clock(3_700)
     assert say(host, "hi", 14_010, session="c", provider="openai") == "high"
 
 
@@ -117,12 +119,13 @@ def test_a_model_that_thinks_at_length_is_worth_a_miss(switchyard):
     assert (levels[0], levels[-1]) == ("high", "medium")
 
 
-def test_savings_are_net_of_measured_misses(switchyard):
+def test_the_thinking_saved_and_the_tokens_missed_are_both_counted(switchyard):
     host = switchyard(["effort"])
-    say(host, "hi", 16_000, cached=14_000, thought=200)
-    say(host, HARD, 16_500, cached=14_000)
+    say(host, "hi", 14_000, cached=14_000, thought=200)
+    say(host, "hi", 17_000, cached=14_000, thought=0)
+    say(host, HARD, 17_000, cached=14_000)
     amounts = host.kit("effort").summary().where(feature="effort").total.amounts
-    assert amounts == {"saved_output_tokens": 300, "saved_input_tokens": -2_300, "cache_missed_tokens": 2_000}
+    assert amounts == {"saved_output_tokens": 300, "cache_missed_tokens": 3_000}
 
 
 @settings(derandomize=True)

@@ -3,7 +3,8 @@
 import pytest
 
 from hermes_switchyard import Route
-from hermes_switchyard_effort import dial
+from hermes_switchyard.prompt import Prompt
+from hermes_switchyard_effort.dial import find_dial
 
 SHAPES = {
     "mock-1": lambda level: {"reasoning_effort": level},
@@ -54,10 +55,19 @@ def test_a_request_with_nothing_to_lower_is_untouched(switchyard, body, route, r
 
 
 def test_gemini_pro_is_never_offered_medium():
-    assert dial.find_dial(SHAPES["gemini-3-pro"]("high"), Route(model="gemini-3-pro")).below == ("low",)
+    assert find_dial(Prompt.read(SHAPES["gemini-3-pro"]("high"), Route(model="gemini-3-pro"))).below == ("low",)
 
 
 def test_a_thinking_budget_is_never_raised_past_max_tokens():
     body = SHAPES["claude-sonnet-4-5"]("high")
-    assert dial.find_dial(body, Route()).above == ("xhigh",)
-    assert dial.find_dial(body | {"max_tokens": 20_096}, Route()).above == ()
+    assert find_dial(Prompt.read(body, Route())).above == ("xhigh",)
+    assert find_dial(Prompt.read(body | {"max_tokens": 20_096}, Route())).above == ()
+
+
+@pytest.mark.parametrize("name", ["deepseek-v4-pro", "moonshotai/kimi-k3"])
+def test_a_level_that_the_model_runs_as_the_cap_is_not_sent(switchyard, name):
+    host = switchyard(["effort"])
+    turn = host.turn("write a short email asking my manager for Friday off")
+    assert turn.request({"reasoning_effort": "high"}, model=name) == {"reasoning_effort": "high"}
+    turn.respond(input_tokens=10, output_tokens=900)
+    assert [receipt.amounts for receipt in host.receipts("effort") if receipt.amounts] == []

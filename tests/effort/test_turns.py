@@ -198,7 +198,13 @@ def test_each_line_says_what_happened_and_never_goes_back_to_the_model(switchyar
 
 def test_a_reason_for_not_adapting_is_shown_once(switchyard):
     host = switchyard(["effort"])
-    assert [bool(line_under(host, "hi", "low")) for _ in range(2)] == [True, False]
+    assert [bool(line_under(host, "hi", None)) for _ in range(2)] == [True, False]
+
+
+def test_a_level_that_did_not_change_gets_no_line(switchyard):
+    host = switchyard(["effort"])
+    assert not line_under(host, HARD)
+    assert not line_under(host, "hi", "low")
 
 
 def test_a_refused_change_is_not_reported_as_made(switchyard):

@@ -3,6 +3,8 @@
 import json
 from itertools import pairwise
 
+import pytest
+
 from hermes_switchyard.testing import Use
 
 
@@ -44,15 +46,36 @@ def test_thanks_in_a_long_cached_conversation_keeps_the_level(hermes, model):
     assert hermes.receipts("effort", "before_request")[-1].reason == "kept_requested_cache_cost"
 
 
-def test_hermes_own_anthropic_and_responses_requests_are_lowered(hermes, model):
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_refusal_costs_no_turn_even_with_no_retries_allowed(hermes, model, status):
+    hermes.configure(["effort"], config={"agent": {"api_max_retries": 1}})
+    model.respond = lambda request: "Hello." if request["reasoning_effort"] == "high" else status
+    assert hermes.converse(["hi", "thanks"]) == ["Hello.", "Hello."]
+    assert levels(model)[-3:] == ["low", "high", "high"]
+
+
+def test_a_thinking_budget_is_lowered(hermes, provider):
+    anthropic = provider("anthropic", "claude-sonnet-4-5")
     hermes.configure(["effort"])
-    model.respond = model.respond_aside = lambda request: 403  # the stand-in cannot answer in these formats
-    hermes.python("""
-for name, mode in (("claude-opus-4-7", "anthropic_messages"), ("claude-sonnet-4-5", "anthropic_messages"),
-                   ("gpt-5", "codex_responses")):
-    new_agent(model=name, api_mode=mode).run_conversation("hi")
-""")
-    sent = {request["model"]: request for request in model.requests}
-    assert sent["claude-opus-4-7"]["output_config"]["effort"] == "low"
-    assert sent["claude-sonnet-4-5"]["thinking"]["budget_tokens"] == 4_000
-    assert sent["gpt-5"]["reasoning"]["effort"] == "low"
+    hermes.converse(["hi"])
+    assert anthropic.requests[0]["thinking"]["budget_tokens"] == 4_000
+
+
+@pytest.mark.parametrize(("wire", "name"), [("anthropic", "claude-opus-5-5"), ("responses", "gpt-6")])
+def test_a_marker_changes_the_level_of_a_warm_conversation_and_keeps_its_cache(hermes, provider, wire, name):
+    strict = provider(wire, name)
+    hermes.configure(["effort"])
+    strict.script = ["Found.", "Welcome.", Use("write_file", {"path": "a.txt", "content": "a"}), "Fixed.", "No."]
+    log = "find the bug in this log:" + "\nworker 7 timed out" * 4_000
+    hermes.converse([log, "thanks", "fix the typo in the README title", "find the race condition"])
+    assert [call.effort for call in strict.calls] == ["high", "low", "low", "high", "high"]
+    for earlier, later in pairwise(strict.calls):
+        assert later.tokens.read >= earlier.tokens.prompt - 1
+
+
+def test_a_route_that_refuses_markers_is_not_sent_another(hermes, provider):
+    strict = provider("anthropic", "claude-opus-5-5")
+    hermes.configure(["effort"], config={"agent": {"api_max_retries": 1}})
+    strict.respond = lambda body: 400 if any(message["role"] == "system" for message in body["messages"]) else "Hello."
+    assert hermes.converse(["hi", "thanks"]) == ["Hello.", "Hello."]
+    assert (len(strict.requests), [call.effort for call in strict.calls]) == (3, ["high", "low"])

@@ -12,6 +12,7 @@ from hermes_switchyard.prompt import (
     ONE_HOUR,
     AppendTo,
     MarkCache,
+    MarkEffort,
     Prompt,
     Quote,
     ReplaceArguments,
@@ -128,3 +129,13 @@ def test_a_request_that_is_not_understood_goes_out_as_it_came(body):
 )
 def test_which_models_bind_their_thinking(name, binds):
     assert Prompt.read({}, Route(model=name)).binds_thinking is binds
+
+
+@pytest.mark.parametrize("name", ["anthropic", "responses"])
+def test_an_effort_marker_holds_for_one_turn(formats, name):
+    wire = formats[name]
+    plain = Prompt.read(wire.body([*STEPS, ("and now?", [])]), wire.route)
+    prompt = edited(plain, [MarkEffort(plain.of_kind("user")[0].ref, "low", then="high")])
+    order = [block.text for block in prompt.blocks if block.kind in ("user", "effort")]
+    assert order == ["low", "read it", "high", "and now?"]
+    assert json.dumps(render(prompt)).count('{"effort": "') == 3

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from .verdict import Need
+from hermes_switchyard.prompt import MARKERS
 
-MISS_PREMIUM = 1.15  # a missed token is written at 1.25 where it would have been read at 0.1
-_OUTPUT_PRICE = 5
+from .verdict import Need
 
 # Estimates, kept modest: an overstated saving would excuse a real miss.
 _THINKING_AT_HIGH = {"low": 300, "medium": 1_500}
@@ -28,15 +27,17 @@ class Stake:
     last_turn: bool = False
     thinking: float = 1.0
     """How long the model thinks, as a multiple of what is typical."""
+    miss_price: float = MARKERS.write - MARKERS.read
+    output_price: float = MARKERS.output
 
 
 def cheapest(levels: Sequence[str], cap: str, need: Need, stake: Stake) -> str:
     """Of the cap and the lower `levels` that would do, the one expected to cost least."""
-    miss = stake.tokens * MISS_PREMIUM
+    miss = stake.tokens * stake.miss_price
     return_chance = _RETURN_CHANCE_IF_LAST if stake.last_turn else _RETURN_CHANCE
 
     def expected_cost(level: str) -> float:
-        thinking = _typical_thinking(need, level) * stake.thinking * _OUTPUT_PRICE
+        thinking = _typical_thinking(need, level) * stake.thinking * stake.output_price
         switch = miss if stake.warm_at not in (None, level) else 0
         way_back = miss * return_chance if level != cap else 0
         return thinking + switch + way_back

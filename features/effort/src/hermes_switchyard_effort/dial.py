@@ -1,42 +1,32 @@
-"""Where a request holds its reasoning effort, and which values its route accepts."""
+"""Which reasoning levels a request could go out at, and how its route is told."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from attrs import frozen
 
-from hermes_switchyard import EditRequest, Route
+from hermes_switchyard import Route
+from hermes_switchyard.prompt import LADDER, Prompt
 
-LADDER = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
+from . import _hermes
 
-Path = tuple[str, ...]
-
-_BUDGET: Path = ("thinking", "budget_tokens")
-_BUDGETS = {"low": 4_000, "medium": 8_000, "high": 16_000, "xhigh": 32_000}  # as Hermes sets them
-_VERBOSITY: Path = ("verbosity",)
-_PATHS: tuple[Path, ...] = (
-    ("reasoning_effort",),
-    ("reasoning", "effort"),
-    ("output_config", "effort"),
-    ("extra_body", "reasoning", "effort"),
-    ("extra_body", "thinking_config", "thinkingLevel"),
-    ("extra_body", "extra_body", "google", "thinking_config", "thinking_level"),
-    _VERBOSITY,
-    _BUDGET,
-)
-# The first match wins. No model is sent `minimal` or `none`: many refuse them, and they cost tool use its care.
-_ACCEPTED = (
+# The levels that really differ: DeepSeek and Kimi K3 run `medium` as `high`. The first match wins.
+# No model is sent `minimal` or `none`: many refuse them, and they cost tool use its care.
+_DISTINCT = (
     (r"gemini.*pro|grok-3-mini", ("low", "high")),
+    (r"deepseek|\bk3\b", ("low", "high", "max")),
     (r"gemini|grok|kimi|gpt-oss|\bo[134]\b", ("low", "medium", "high")),
     (r"glm-5[.p-]2", ("high", "max")),
     (r"gpt-5[\d.]*-pro", ("high",)),
-    (r"claude|deepseek", ("low", "medium", "high", "max")),
+    (r"claude|glm-5", ("low", "medium", "high", "max")),
     (r"", ("low", "medium", "high", "xhigh")),
 )
-_API_MODES = ("", "chat_completions", "codex_responses", "anthropic_messages")
+# The models whose providers document a change of level inside the history, which keeps the cache.
+_TAKES_MARKERS = {
+    "anthropic_messages": r"claude-(?:opus-5|(?:fable|mythos)-5[.-][1-9](?!\d)|sonnet-5[.-]5)",
+    "codex_responses": r"gpt-6",
+}
 
 
 @frozen
@@ -45,7 +35,8 @@ class Dial:
     """The user's level."""
     levels: tuple[str, ...]
     """What else may be sent, lowest first."""
-    paths: tuple[Path, ...] = ()
+    marks: bool = False
+    """The level is changed by a marker in the history."""
 
     @property
     def below(self) -> tuple[str, ...]:
@@ -55,47 +46,25 @@ class Dial:
     def above(self) -> tuple[str, ...]:
         return tuple(level for level in self.levels if rank(level) > rank(self.cap))
 
-    def turned_to(self, level: str) -> EditRequest | None:
-        if level == self.cap:
-            return None
-        return EditRequest({path: _BUDGETS[level] if path == _BUDGET else level for path in self.paths})
-
 
 def rank(level: str) -> int:
     return LADDER.index(level)
 
 
-def find_dial(body: Mapping[str, Any], route: Route) -> Dial | str:
+def find_dial(prompt: Prompt) -> Dial | str:
     """The request's dial, or the reason code for having none."""
-    if route.api_mode not in _API_MODES:
+    route, effort = prompt.route, prompt.effort
+    if prompt.wire is None:
         return "unsupported_route"
-    model = (route.model or str(body.get("model", ""))).lower()
-    found = {path: level for path in _PATHS if (level := _level(path, _at(body, path)))}
-    if "claude" not in model:  # for other models `verbosity` is the length of the reply
-        found.pop(_VERBOSITY, None)
-    switched_off = _at(body, ("extra_body", "reasoning", "enabled")) is False
-    if switched_off or "none" in found.values() or _at(body, ("thinking", "type")) == "disabled":
-        return "reasoning_disabled"
-    if not found:
-        return "no_host_effort"
-    cap, levels = min(found.values(), key=rank), accepted_levels(model)
-    if _BUDGET in found:
-        room = body.get("max_tokens") or 0  # a budget must stay under it
-        levels = tuple(level for level, budget in _BUDGETS.items() if rank(level) < rank(cap) or budget < room)
-    return Dial(cap, levels, tuple(found))
+    if effort.level in ("", "none"):
+        return "reasoning_disabled" if effort.level else "no_host_effort"
+    if effort.budgeted is not None:
+        return Dial(effort.level, effort.budgeted)
+    takes_markers = re.search(_TAKES_MARKERS.get(route.api_mode, "(?!)"), route.model, re.IGNORECASE)
+    return Dial(effort.level, distinct_levels(route), marks=bool(takes_markers and prompt.blocks))
 
 
-def accepted_levels(model: str) -> tuple[str, ...]:
-    return next(levels for pattern, levels in _ACCEPTED if re.search(pattern, model, re.IGNORECASE))
-
-
-def _level(path: Path, value: object) -> str | None:
-    if path == _BUDGET and isinstance(value, int):
-        return next((level for level, budget in reversed(_BUDGETS.items()) if budget <= value), "minimal")
-    return value if isinstance(value, str) and value in LADDER else None
-
-
-def _at(value: object, path: Path) -> object:
-    for key in path:
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value
+def distinct_levels(route: Route) -> tuple[str, ...]:
+    levels = next(levels for pattern, levels in _DISTINCT if re.search(pattern, route.model, re.IGNORECASE))
+    accepted = _hermes.levels(route) or levels
+    return tuple(level for level in levels if level in accepted)

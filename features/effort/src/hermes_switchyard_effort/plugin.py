@@ -11,7 +11,7 @@ from hermes_switchyard import (
     Command,
     Conversation,
     Decision,
-    EditRequest,
+    EditPrompt,
     Feature,
     Figure,
     Inquiry,
@@ -24,6 +24,7 @@ from hermes_switchyard import (
     only_if,
 )
 
+from ._hermes import INTERNALS
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ _LEVEL = "(?:minimal|low|medium|high|xhigh|max|ultra)"
 feature = Feature(
     summary="Sends easy turns at a lower reasoning level, when that costs less.",
     settings=Settings,
+    internals=INTERNALS,
     sends="Up to 1,200 characters of the current message, when the device is unsure.",
     line_pattern=rf"Reasoning: (?:{_LEVEL}(?:→{_LEVEL})* ·|kept at {_LEVEL} —|not adapted —) .{{1,80}}",
 )
@@ -61,7 +63,7 @@ def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquir
 
 @hookimpl
 @when_enabled
-def before_request(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRequest] | None:
+def before_request(kit: Kit[Settings], request: ModelRequest) -> Decision[EditPrompt] | None:
     from .requests import adapt
 
     return adapt(kit, request)
@@ -69,10 +71,10 @@ def before_request(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRe
 
 @hookimpl
 @when_enabled
-def edit_rejected(kit: Kit[Settings], request: ModelRequest) -> None:
+def edit_rejected(kit: Kit[Settings], request: ModelRequest, edit: object) -> None:
     from .responses import remember_refusal
 
-    remember_refusal(kit, request)
+    remember_refusal(kit, request, edit)
 
 
 @hookimpl

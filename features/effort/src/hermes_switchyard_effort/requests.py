@@ -7,23 +7,26 @@ from typing import Any
 
 from attrs import evolve
 
-from hermes_switchyard import Decision, EditRequest, Kit, ModelRequest
+from hermes_switchyard import Decision, EditPrompt, Kit, ModelRequest, now
+from hermes_switchyard.prompt import MarkEffort, Prompt, SetEffort
 
 from .dial import Dial, find_dial, rank
 from .lines import NOT_ADAPTED, line
 from .policy import Choice, choose
 from .routes import Routes
 from .settings import Settings
+from .stakes import stake_of
 from .state import ConversationState, TurnState, profile_memory
 from .turns import hands_off
 
 
-def adapt(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRequest] | None:
+def adapt(kit: Kit[Settings], request: ModelRequest) -> Decision[EditPrompt] | None:
     state, conversation = request.turn.state(TurnState), request.turn.conversation.state(ConversationState)
-    dial = find_dial(request.body, request.route)
+    dial = find_dial(request.prompt)
+    if isinstance(dial, Dial) and kit.shared(Routes).about(request.route).refuses_markers:
+        dial = evolve(dial, marks=False)
     for memory in (conversation, profile_memory(kit)):
         memory.route, memory.dial = request.route, dial
-    conversation.cache.measure_prefix(request.body)
     state.progress.end_round()
     cap = dial.cap if isinstance(dial, Dial) else ""
     if cap != state.cap:  # the first request, or a fallback to another model
@@ -31,18 +34,29 @@ def adapt(kit: Kit[Settings], request: ModelRequest) -> Decision[EditRequest] | 
     state.cap = state.sent = cap
 
     choice, detail = _choose(kit, request, dial)
-    edit = dial.turned_to(choice.level) if isinstance(dial, Dial) else None
+    edit = _edit(request.prompt, dial, choice.level) if isinstance(dial, Dial) else None
     applied = partial(setattr, state, "sent", choice.level)
     detail |= {"cap": cap or None, "sent": choice.level or None, "model": request.route.model}
     if state.chosen and state.chosen[-1].level == choice.level:
-        return Decision("held", "cached", edit, detail, on_applied=applied) if edit else None
+        return Decision("held", "cached", edit, detail, on_applied=applied) if edit or choice.level != cap else None
 
     state.chosen.append(choice)
     text = line(cap, [chosen.level for chosen in state.chosen], choice.reason, state.verdict.jev_ms)
     for memory in (conversation, profile_memory(kit)):
         memory.recent.append(f"{text.removeprefix('Reasoning: ')} ({choice.reason})")
-    shown = text if _shows(kit.settings, conversation, choice.reason) else ""
-    return Decision(_outcome(state, choice), choice.reason, edit, detail, line=shown, on_applied=applied)
+    outcome = _outcome(state, choice)
+    shown = text if _shows(kit, outcome, choice.reason) else ""
+    return Decision(outcome, choice.reason, edit, detail, line=shown, on_applied=applied)
+
+
+def _edit(prompt: Prompt, dial: Dial, level: str) -> EditPrompt | None:
+    marks = prompt.of_kind("effort")
+    if not (dial.marks or marks):
+        return None if level == dial.cap else EditPrompt([SetEffort(level)])
+    if level == (marks[-1].text if marks else dial.cap):
+        return None
+    latest = next(block for block in reversed(prompt.blocks) if block.kind in ("user", "result"))
+    return EditPrompt([MarkEffort(latest.ref, level, then=dial.cap)])
 
 
 def _choose(kit: Kit[Settings], request: ModelRequest, dial: Dial | str) -> tuple[Choice, dict[str, Any]]:
@@ -53,7 +67,9 @@ def _choose(kit: Kit[Settings], request: ModelRequest, dial: Dial | str) -> tupl
     if left_alone:
         return Choice(dial.cap, left_alone), {}
     state, facts = turn.state(TurnState), kit.shared(Routes).about(route)
-    stake = turn.conversation.state(ConversationState).cache.stake(turn, route, facts, dial.cap)
+    conversation = turn.conversation.state(ConversationState)
+    conversation.stake = stake = stake_of(request, dial, facts, conversation.answered[1])
+    conversation.staked_at = now()
     choice = choose(
         state.verdict,
         state.progress,
@@ -75,9 +91,12 @@ def _outcome(state: TurnState, choice: Choice) -> str:
     return "not_adapted" if choice.reason in NOT_ADAPTED else "kept"
 
 
-def _shows(settings: Settings, conversation: ConversationState, reason: str) -> bool:
-    mode = settings.adaptive_reasoning_effort_receipt_mode
-    if mode != "auto" or reason not in NOT_ADAPTED:
-        return mode != "off"
-    repeated, conversation.explained = conversation.explained == reason, reason
-    return reason in ("no_host_effort", "no_room", "route_refused_change") and not repeated
+def _shows(kit: Kit[Settings], outcome: str, reason: str) -> bool:
+    """In `auto`: when the level changed, and once when something stops it from ever changing."""
+    mode, memory = kit.settings.adaptive_reasoning_effort_receipt_mode, profile_memory(kit)
+    if mode != "auto":
+        return mode == "always"
+    if reason in ("no_host_effort", "route_refused_change"):
+        repeated, memory.explained = memory.explained == reason, reason
+        return not repeated
+    return outcome not in ("kept", "not_adapted")

@@ -1,19 +1,16 @@
-"""What has been learned about each route: how it caches, how long it thinks, and what it refused."""
+"""What has been learned about each route: what a change of level loses, how long it thinks, and what it refused."""
 
 from __future__ import annotations
 
-import hashlib
-import json
 import threading
-import time
 from contextlib import suppress
 from typing import Any
 
 import attrs
 
-from hermes_switchyard import Kit, Route
+from hermes_switchyard import Kit, Route, now
+from hermes_switchyard.storage import JsonFile, StorageError
 
-_VERSION = 1
 _MAX_ROUTES = 64
 _MEMORY_SECONDS = 30 * 86_400  # endpoints get upgraded
 
@@ -21,13 +18,14 @@ _MEMORY_SECONDS = 30 * 86_400  # endpoints get upgraded
 @attrs.frozen
 class Facts:
     caches: bool | None = None
-    """`None` until reported usage shows it."""
+    """What the kernel last knew of it, for judging a turn before its request is seen."""
     prefix_losses: int = attrs.field(default=0, converter=int)
     """How many changes of level in a row missed even the system prompt and tools."""
     thinking: float = attrs.field(default=1.0, converter=float)
     used_at: float = attrs.field(default=0.0, converter=float)
     refused_lower_at: float = attrs.field(default=0.0, converter=float)
     refused_raise_at: float = attrs.field(default=0.0, converter=float)
+    refused_marker_at: float = attrs.field(default=0.0, converter=float)
 
     @property
     def loses_prefix(self) -> bool:
@@ -35,11 +33,15 @@ class Facts:
 
     @property
     def refuses_lower(self) -> bool:
-        return time.time() < self.refused_lower_at + _MEMORY_SECONDS
+        return now() < self.refused_lower_at + _MEMORY_SECONDS
 
     @property
     def refuses_raise(self) -> bool:
-        return time.time() < self.refused_raise_at + _MEMORY_SECONDS
+        return now() < self.refused_raise_at + _MEMORY_SECONDS
+
+    @property
+    def refuses_markers(self) -> bool:
+        return now() < self.refused_marker_at + _MEMORY_SECONDS
 
 
 class Routes:
@@ -51,7 +53,7 @@ class Routes:
         self._facts = self._read()
 
     def about(self, route: Route) -> Facts:
-        return self._facts.get(_key(route), Facts())
+        return self._facts.get(route.key, Facts())
 
     def learn(self, route: Route, facts: Facts) -> None:
         """Keep the fields of `facts` that are news, beside whatever other processes have learned."""
@@ -61,26 +63,19 @@ class Routes:
             if not news:
                 return
             self._facts = self._facts | self._read()
-            self._facts[_key(route)] = attrs.evolve(self.about(route), **news)
+            self._facts[route.key] = attrs.evolve(self.about(route), **news)
             self._facts = dict(sorted(self._facts.items(), key=lambda item: item[1].used_at)[-_MAX_ROUTES:])
             self._write()
 
     def _read(self) -> dict[str, Facts]:
         """A missing or damaged file only means learning again."""
-        with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
-            stored = json.loads((self._kit.data_dir / "routes.json").read_bytes())
-            if stored["version"] == _VERSION:
-                return {key: Facts(**facts) for key, facts in stored["routes"].items()}
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            return {key: Facts(**facts) for key, facts in self._file().read().get("routes", {}).items()}
         return {}
 
     def _write(self) -> None:
-        routes = {key: attrs.asdict(facts) for key, facts in self._facts.items()}
-        with suppress(OSError):
-            draft = self._kit.data_dir / f"routes.{threading.get_native_id()}.tmp"
-            draft.write_text(json.dumps({"version": _VERSION, "routes": routes}), encoding="utf-8")
-            draft.replace(draft.with_name("routes.json"))
+        with suppress(OSError, StorageError):
+            self._file().write({"routes": {key: attrs.asdict(facts) for key, facts in self._facts.items()}})
 
-
-def _key(route: Route) -> str:
-    """Hashed, because a base URL can hold a password."""
-    return hashlib.sha256(repr(attrs.astuple(route)).encode()).hexdigest()[:16]
+    def _file(self) -> JsonFile:
+        return JsonFile(self._kit.data_dir / "routes.json", version=1)

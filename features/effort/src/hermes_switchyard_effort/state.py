@@ -9,9 +9,9 @@ from attrs import Factory, define
 
 from hermes_switchyard import Conversation, Kit, Route
 
+from .costs import Stake
 from .dial import Dial
 from .policy import Choice, Progress
-from .prompt_cache import PromptCache
 from .settings import Settings
 from .verdict import NO_TASK, Verdict
 
@@ -40,13 +40,17 @@ class Memory:
     dial: Dial | str | None = None
     """With `route`, from the latest request: Hermes tells a turn neither until after Jev would be asked."""
     recent: deque[str] = Factory(lambda: deque(maxlen=RECENT_DECISIONS))
+    explained: str = ""
+    """The last reason given for not adapting, so that it is not repeated."""
 
 
 @define
 class ConversationState(Memory):
-    cache: PromptCache = Factory(PromptCache)
-    explained: str = ""
-    """The last reason given for not adapting, so that it is not repeated under each reply."""
+    stake: Stake = Factory(Stake)
+    """At the latest request, and when that was."""
+    staked_at: float = 0.0
+    answered: tuple[str, str] = ("", "")
+    """The cap and the level of the latest request that was answered."""
 
 
 def profile_memory(kit: Kit[Any]) -> Memory:

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from fnmatch import fnmatchcase
 
-from hermes_switchyard import AddContext, Decision, Embedder, Inquiry, Kit, Reply, Route, Turn, text_of
+from attrs import evolve
+
+from hermes_switchyard import AddContext, Decision, Embedder, Inquiry, Kit, Reply, Route, Turn, now, text_of
+from hermes_switchyard.prompt import CHARS_PER_TOKEN, FIVE_MINUTES, LADDER
+from hermes_switchyard.storage import dig
 
 from . import hosted
-from .dial import LADDER, Dial, accepted_levels
+from .costs import Stake
+from .dial import Dial, distinct_levels
 from .heads import Head
 from .judge import judge
 from .policy import lower
 from .routes import Routes
 from .settings import Settings
+from .stakes import SHORT_CONVERSATION
 from .state import ConversationState, TurnState, mode_of, profile_memory
 from .verdict import NO_TASK, Verdict
 
@@ -62,14 +68,26 @@ def _could_lower(kit: Kit[Settings], turn: Turn) -> bool:
     facts = kit.shared(Routes).about(route)
     if not isinstance(dial, Dial) or facts.refuses_lower:
         return False
-    stake = conversation.cache.stake(turn, route, facts, dial.cap)
+    stake = _expected_stake(turn, dial, caches=facts.caches)
     return any(lower(dial, need, "", stake).level != dial.cap for need in ("low", "medium"))
 
 
+def _expected_stake(turn: Turn, dial: Dial, *, caches: bool | None) -> Stake:
+    """The request is not there yet, so this goes by the conversation's last one and the history's size."""
+    conversation = turn.conversation.state(ConversationState)
+    if dial.marks or caches is False:
+        return Stake()
+    if conversation.stake.tokens:
+        warm = now() - conversation.staked_at < FIVE_MINUTES
+        return evolve(conversation.stake, warm_at=(conversation.answered[1] or dial.cap) if warm else None)
+    tokens = sum(len(text_of(message.get("content"))) for message in turn.history) // CHARS_PER_TOKEN
+    return Stake(tokens, dial.cap) if tokens > SHORT_CONVERSATION else Stake()
+
+
 def _configured_dial(kit: Kit[Settings], model: str) -> Dial:
-    level = (kit.host_config.get("agent") or {}).get("reasoning_effort")
-    cap = "none" if level is False else level if level in LADDER else "high"
-    return Dial(cap, accepted_levels(model))
+    level = dig(kit.host_config, ("agent", "reasoning_effort"))
+    cap = "none" if level is False else str(level) if level in LADDER else "high"
+    return Dial(cap, distinct_levels(Route(model=model)))
 
 
 def _last_reply(turn: Turn) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from attrs import field, frozen
@@ -36,14 +38,23 @@ class Miss(NamedTuple):
 class CacheState:
     prompt: Prompt = field(repr=False)
     rules: Rules = NO_CACHE
-    cached: int = 0
-    """How many of the prompt's blocks the provider is expected to read from its cache, given the edits so far."""
+    held: Sequence[int] = ()
+    """Which prefixes of the prompt, as edited so far, the provider should hold: in blocks, shortest first."""
     sent: int = 0
-    """How many of them the conversation's previous request had in the same place."""
+    """How many blocks the conversation's previous request had in the same place."""
     pause: float | None = None
     """Seconds since the conversation's previous request, if it had one."""
     proven: bool = False
     """Reported usage has shown these rules. Until then a route is taken to cache."""
+    idle: float = math.inf
+    """Seconds, to the minute, since any conversation of the profile used the route."""
+    placed: bool = False
+    """A feature places the markers, and so finds whatever is held. Hermes's reach only the ends of the request."""
+
+    @property
+    def cached(self) -> int:
+        """How many of the prompt's blocks the provider holds."""
+        return self.held[-1] if self.held else 0
 
     @property
     def warm(self) -> bool:
@@ -59,10 +70,11 @@ class CacheState:
     def cost_of_change(self, position: int) -> float:
         """What the request would cost more, in input tokens, if the block at `position` changed and kept its size.
 
-        A cache with markers holds whole prefixes, so it is read only up to a marker that the change spares.
+        A cache with markers holds whole prefixes, so it is read only up to the longest one that the change spares.
         """
         if position >= self.cached:
             return 0.0
         if self.rules.cache == "markers":
-            position = max((marker + 1 for marker in self.prompt.markers if marker < position), default=0)
+            found = self.held if self.placed else [marker + 1 for marker in self.prompt.markers]
+            position = max((length for length in found if length <= position), default=0)
         return self.prompt.tokens(position, self.cached) * (self.write_price - self.rules.read)

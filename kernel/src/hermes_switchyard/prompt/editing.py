@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from operator import attrgetter
 
 from attrs import evolve
 
@@ -41,7 +44,7 @@ class _Draft:
         self._tools: dict[tuple[str, int], ToolSpec] = {}
         # Positions hold until `finish`.
         self._dropped: set[int] = set()
-        self._effort_marks: dict[int, Block] = {}
+        self._effort_marks: dict[int, MarkEffort] = {}
         self._splits: list[str] = []
         self._markers: MarkCache | None = None
 
@@ -55,12 +58,12 @@ class _Draft:
                 self._append(self._prompt.positions[at], text)
             case ReplaceInSystem(old, new):
                 self._replace_in_system(old, new)
-            case SplitSystem(tail):
+            case SplitSystem(tail) if self._prompt.plain.markers:  # other routes may want one string
                 self._splits.append(tail)
             case DropThinking(key) if ("thinking", key) in self._prompt.positions:
                 self._dropped.add(self._prompt.positions["thinking", key])
-            case MarkEffort(at, level) if at in self._prompt.positions:
-                self._mark_effort(self._prompt.positions[at], level)
+            case MarkEffort(at) if at in self._prompt.positions:
+                self._effort_marks[self._prompt.positions[at]] = edit
             case SetEffort(level) if self._effort.paths:
                 self._effort = self._effort._replace(level=level)
             case MarkCache():
@@ -71,11 +74,12 @@ class _Draft:
         if self._tools and tools:
             tools = tuple(self._tools.get((tool.name, tool.checksum), tool) for tool in tools)
             blocks[0] = blocks[0]._replace(text=tools_text(tools))
-        for position in sorted({*self._dropped, *self._effort_marks}, reverse=True):
+        marks = _effort_blocks(blocks, self._effort_marks)
+        for position in sorted({*self._dropped, *marks}, reverse=True):
             if position in self._dropped:
                 del blocks[position]
-            if position in self._effort_marks:
-                blocks.insert(position, self._effort_marks[position])
+            if position in marks:
+                blocks.insert(position, marks[position])
         for tail in self._splits:
             _split_system(blocks, tail)
         if self._markers:
@@ -98,11 +102,24 @@ class _Draft:
                 self._blocks[position] = block._replace(text=block.text.replace(old, new, 1))
                 return
 
-    def _mark_effort(self, position: int, level: str) -> None:
-        block = self._blocks[position]
-        follows = block.kind == "result"
-        mark = Block("effort", f"{block.kind} {block.key}", level, "", block.step, message=block.message + follows)
-        self._effort_marks[position + follows] = mark
+
+def _effort_blocks(blocks: list[Block], edits: Mapping[int, MarkEffort]) -> dict[int, Block]:
+    """The markers to insert, by position."""
+    levels = {position: edit.level for position, edit in edits.items()}
+    for position, following in pairwise([*sorted(edits), len(blocks)]):
+        edit, step = edits[position], blocks[position].step
+        asked = (at for at in range(position, following) if blocks[at].kind == "user" and blocks[at].step > step)
+        if edit.then != edit.level and (next_message := next(asked, None)):
+            levels[next_message] = edit.then
+    marks = {}
+    for position, level in sorted(levels.items()):
+        block = blocks[position]
+        start = bisect_left(blocks, block.message, hi=position, key=attrgetter("message"))
+        # Nothing may stand between a call and its result.
+        message = block.message + (blocks[start].kind == "result")
+        mark = Block("effort", f"{block.kind} {block.key}", level, "", block.step, message=message)
+        marks[bisect_left(blocks, message, key=attrgetter("message"))] = mark
+    return marks
 
 
 def _split_system(blocks: list[Block], tail: str) -> None:

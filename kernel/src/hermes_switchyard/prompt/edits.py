@@ -126,6 +126,8 @@ class MarkEffort:
 
     at: Ref
     level: str
+    then: str
+    """The level from the user's next message on, unless that has a mark of its own. So no turn inherits one."""
 
 
 @frozen

@@ -25,6 +25,11 @@ class ProviderCache:
         """How many of the prompt's blocks would be read from the cache."""
         return self._cached(prompt.prefixes, prompt, rules, now)
 
+    def held(self, prompt: Prompt, rules: Rules, now: float) -> list[int]:
+        """How many blocks each live entry has, of those that the prompt starts with, shortest first."""
+        entries = ((position, self._entries.get(prefix)) for position, prefix in enumerate(prompt.prefixes))
+        return [position + 1 for position, entry in entries if entry and _is_live(entry, rules, now)]
+
     def send(self, prompt: Prompt, rules: Rules, now: float) -> Charge:
         """What the request is charged. Its reads renew entries, and its writes add them."""
         hashes = prompt.prefixes
@@ -57,7 +62,7 @@ class ProviderCache:
             near = {position for marker in prompt.markers for position in range(max(marker - LOOKBACK, 0), marker + 1)}
             candidates = sorted(near, reverse=True)
         for position in candidates:
-            if (entry := self._entries.get(hashes[position])) and now - entry[0] < min(entry[1], rules.life):
+            if (entry := self._entries.get(hashes[position])) and _is_live(entry, rules, now):
                 return position + 1
         return 0
 
@@ -66,3 +71,8 @@ class ProviderCache:
         if len(self._entries) > self._sweep_at:
             self._entries = {key: entry for key, entry in list(self._entries.items()) if sum(entry) > now}
             self._sweep_at = max(2 * len(self._entries), _FEWEST_TO_SWEEP)
+
+
+def _is_live(entry: tuple[float, float], rules: Rules, now: float) -> bool:
+    used_at, life = entry
+    return now - used_at < min(life, rules.life)

@@ -44,8 +44,8 @@ def load(text: str) -> Lasting | None:
             return AppendTo((kind, key), added)
         case ["DropThinking", key]:
             return DropThinking(key)
-        case ["MarkEffort", [kind, key], level]:
-            return MarkEffort((kind, key), level)
+        case ["MarkEffort", [kind, key], level, then]:
+            return MarkEffort((kind, key), level, then)
     return None
 
 

@@ -24,7 +24,7 @@ class _Answered(NamedTuple):
     prefixes: Sequence[int]
     effort: str
     tokens: float
-    """By the provider's count."""
+    """By the provider's count. 0 for a request that is only assumed, and so proves nothing."""
     at: float
     life: float
 
@@ -44,11 +44,18 @@ class CacheWatch:
         routes.cache(prompt.route).assume(prompt, blocks, life, since)
         self._last = _Answered(prompt.route, prompt.prefixes[:blocks], prompt.effort.level, 0, since, life)
 
-    def state(self, routes: Routes, prompt: Prompt) -> CacheState:
-        rules, last = routes.rules(prompt), self._last
-        cached = routes.cache(prompt.route).cached(prompt, rules, now())
-        proven = routes.about(prompt.route).caches is not None
-        return CacheState(prompt, rules, cached, self._shared(prompt), now() - last.at if last else None, proven)
+    def state(self, routes: Routes, prompt: Prompt, *, placed: bool) -> CacheState:
+        rules, facts, last = routes.rules(prompt), routes.about(prompt.route), self._last
+        return CacheState(
+            prompt,
+            rules,
+            held=routes.cache(prompt.route).held(prompt, rules, now()),
+            sent=self._shared(prompt),
+            pause=now() - last.at if last else None,
+            proven=facts.caches is not None,
+            idle=now() - facts.used_at,
+            placed=placed,
+        )
 
     def answered(
         self, routes: Routes, prompt: Prompt, usage: Mapping[str, int], editors: Sequence[str], kept: Kept
@@ -94,17 +101,17 @@ class CacheWatch:
             return "expired"
         if shared == len(last.prefixes):
             return "provider"
-        if shared < prompt.history_start:
-            return "tools_changed" if prompt.blocks[shared].kind == "tools" else "system_prompt_changed"
         if last.effort != prompt.effort.level:
             return "effort_changed"
+        if shared < prompt.history_start:
+            return "tools_changed" if prompt.blocks[shared].kind == "tools" else "system_prompt_changed"
         return "edited" if editors else "history_changed"
 
     def _learn(self, routes: Routes, prompt: Prompt, charge: Charge) -> None:
         last, at = self._last, now()
         pause = at - last.at if last else 0.0
         shared = prompt.tokens(0, self._shared(prompt)) / (prompt.tokens() or 1) * charge.tokens
-        comparable = shared >= _SMALLEST_CACHED_PROMPT
+        comparable = bool(last and last.tokens) and shared >= _SMALLEST_CACHED_PROMPT
         cached_anything, should_have = bool(charge.read or charge.written), comparable and pause < FIVE_MINUTES
         routes.learn(
             prompt.route, lambda facts: facts.after_use(at, cached_anything=cached_anything, should_have=should_have)
@@ -120,4 +127,4 @@ class CacheWatch:
 
 def _life(prompt: Prompt, rules: Rules) -> float:
     """How long the end of the request stays cached."""
-    return min([rules.life, *prompt.markers.values()])
+    return min([rules.life, *list(prompt.markers.values())[-1:]])

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from attrs import Factory, define
 
+from .. import storage
 from ..prompt import Lasting, stored
 from ..prompt.edits import slot
-from ..storage import Database, StorageError
+from ..storage import StorageError
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
@@ -64,8 +65,12 @@ class LastingStore:
     """If the file cannot be used, edits still hold for as long as this process has the conversation."""
 
     def __init__(self, folder: Path) -> None:
-        self._database = Database(folder / "conversations.db", [_SCHEMA], ["secure_delete = ON"])
+        self._folder = folder
         self._problem = ""
+
+    @property
+    def _database(self) -> storage.Database:
+        return storage.Database(self._folder / "conversations.db", [_SCHEMA], ["secure_delete = ON"])
 
     def refresh(self, kept: Kept, *, session_id: str = "", opening: str = "") -> bool:
         """Take up what any process has stored since `kept` was last used. False if nothing is stored."""

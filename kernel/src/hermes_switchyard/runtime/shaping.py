@@ -13,7 +13,7 @@ from ..contract.clock import now
 from ..contract.decisions import Decision
 from ..contract.events import Conversation, ModelRequest, ModelResponse, Turn
 from ..contract.receipt import KERNEL
-from ..prompt import EditPrompt, EditRequest, Lasting, Prompt, Route, edited
+from ..prompt import EditPrompt, EditRequest, Lasting, MarkCache, Prompt, Route, edited
 from .cache_watch import CacheWatch
 from .containment import Call, checked, failure
 from .exchange import Change, Exchange, compose, finish
@@ -43,6 +43,7 @@ class Standing:
 
     untried: set[Key] = Factory(set)
     accepted: set[object] = Factory(set)
+    placed_markers: bool = False
     saved: tuple[str, str, float] = ("", "", 0.0)
 
     def is_new(self, change: Change) -> bool:
@@ -80,6 +81,7 @@ def answered(profile: Profile, turn: Turn, route: Route, usage: Mapping[str, int
         kept, standing = turn.conversation.state(Kept), turn.conversation.state(Standing)
         standing.untried.clear()
         standing.accepted.update(change.identity for change in exchange.changes if not change.key)
+        standing.placed_markers = any(isinstance(change.edit, MarkCache) for change in exchange.changes)
         rules = profile.routes.rules(turn.sent)
         miss = turn.conversation.state(CacheWatch).answered(profile.routes, turn.sent, usage, exchange.editors, kept)
         response = evolve(response, rules=rules, miss=miss)
@@ -121,7 +123,7 @@ class _Shaping:
             if implementation.plugin_name in self._turn.state(Requests).refused:
                 continue
             if request is None or request.prompt is not self._prompt:
-                cache = watch.state(profile.routes, self._prompt)
+                cache = watch.state(profile.routes, self._prompt, placed=conversation.state(Standing).placed_markers)
                 request = evolve(self.exchange.request, prompt=self._prompt, cache=cache)
             function = profile.calls.bind(implementation, request=request)
             call = profile.calls.contain(implementation.plugin_name, HOOK, function)
@@ -176,7 +178,8 @@ class _Shaping:
 
 def _lasting(profile: Profile, edits: Mapping[Key, Lasting]) -> list[Change]:
     """Those of features that are on: a brief or an anchor is of no use without the feature behind it."""
-    live = {name for name, feature in profile.configuration.features.items() if feature.active and feature.mode == "on"}
+    editors = (implementation.plugin_name for implementation in profile.configuration.implementations(HOOK))
+    live = set(filter(profile.calls.is_live, editors))
     return [Change(key[0], edit, key) for key, edit in edits.items() if key[0] in live]
 
 

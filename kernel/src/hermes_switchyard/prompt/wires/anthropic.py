@@ -67,8 +67,8 @@ class Anthropic(Wire):
         messages = body["messages"]
         for index, mark in sorted(marks.items(), reverse=True):
             before = messages[index - 1] if index else {}
-            if before.get("role") == "user" and isinstance(before["content"], list):
-                messages[index - 1] = {**before, "content": [*before["content"], _NEW_INPUT]}
+            if isinstance(parts := before.get("content"), list) and parts and parts[-1]["type"] == "tool_result":
+                messages[index - 1] = {**before, "content": [*parts, _NEW_INPUT]}
             messages.insert(index, {"role": "system", "content": [], "output_config": {"effort": mark.text}})
         headers = body.get("extra_headers") or {}
         betas = ",".join(filter(None, [headers.get("anthropic-beta"), EFFORT_BETA]))

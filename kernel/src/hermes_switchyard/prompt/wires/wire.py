@@ -29,7 +29,7 @@ class Reader:
         """`node` is what would carry a cache marker."""
         self._append(
             kind,
-            self._key(f"{checksum(text[:_KEYED_CHARS]):x}" if kind == "user" else kind),
+            self._key(f"{checksum(text.strip()[:_KEYED_CHARS]):x}" if kind == "user" else kind),
             text,
             "",
             images,
