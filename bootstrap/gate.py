@@ -1,20 +1,22 @@
-"""While the kernel cannot run, ask in place of a gate that the user turned on."""
+"""While the kernel or a feature cannot run, ask in place of a gate that the user turned on."""
 
 from __future__ import annotations
 
 import os
-import tomllib
 import uuid
 from typing import Any
 
-from . import installation
-from .installation import CHECKOUT
+from . import choices
 
 _READS = frozenset({"clarify", "read_file", "search_files", "skill_view", "skills_list", "web_extract", "web_search"})
 _OFF = ("none", "false", "off", "no", "0")
 
 
-def stand_in(ctx: Any, advice: str) -> None:
+def stand_in(ctx: Any, features: list[str] | None, advice: str) -> None:
+    """For the gates that the checkout declares for `features`, or for all."""
+    offers = {name: offer for name, offer in choices.offers().items() if features is None or name in features}
+    gates = [(name, setting) for name, offer in offers.items() for setting in offer.gates]
+
     def ask(tool_name: str = "", **_event: object) -> dict[str, str] | None:
         if tool_name in _READS or not _is_on(gates):
             return None
@@ -23,19 +25,8 @@ def stand_in(ctx: Any, advice: str) -> None:
             return {"action": "block", "message": message}
         return {"action": "approve", "message": message, "rule_key": f"switchyard:once:{uuid.uuid4()}"}
 
-    if _is_on(gates := _gates()):
+    if gates and _is_on(gates):
         ctx.register_hook("pre_tool_call", ask)
-
-
-def _gates() -> list[tuple[str, str]]:
-    """Each gate's feature and setting, as the checkout declares them."""
-    installed = installation.current()
-    return [
-        (file.parent.name, setting)
-        for file in CHECKOUT.glob("features/*/pyproject.toml")
-        if installed is None or file.parent.name in installed.features
-        for setting in _at(tomllib.loads(file.read_text("utf-8")), "project", "entry-points", "hermes_switchyard.gates")
-    ]
 
 
 def _is_on(gates: list[tuple[str, str]]) -> bool:

@@ -7,8 +7,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from . import installation
-from .installation import SETUP
+from . import choices, gate, installation
+from .installation import SETUP, Installation
 
 NOT_SET_UP = "Switchyard is not set up yet."
 
@@ -16,7 +16,9 @@ _log = logging.getLogger(__name__)
 
 
 def register(ctx: Any) -> None:
-    running, problem = _load_kernel(ctx)
+    installed = installation.current()
+    running, problem = _load_kernel(ctx, installed)
+    misfits = choices.behind(installed).misfits if installed else []
 
     def run(args: Namespace) -> None:
         from . import commands
@@ -26,21 +28,20 @@ def register(ctx: Any) -> None:
     ctx.register_cli_command("switchyard", "Set up Switchyard and see what it decided", _take_words, run)
     advice = f"{problem} Run: {SETUP}"
     if not running:
-        from . import gate
-
-        gate.stand_in(ctx, advice)
+        gate.stand_in(ctx, [*installed.features, *misfits] if installed else None, advice)
         ctx.register_command("switchyard", lambda _words="": advice, "Switchyard needs setting up")
+    elif misfits:
+        gate.stand_in(ctx, misfits, "It could not be installed on this machine: see `hermes switchyard status`.")
     if problem and problem != NOT_SET_UP:
         _log.warning(advice)
         if sys.stderr and sys.stderr.isatty() and "switchyard" not in sys.argv:
             print(advice, file=sys.stderr)
 
 
-def _load_kernel(ctx: Any) -> tuple[bool, str]:
-    installed = installation.current()
+def _load_kernel(ctx: Any, installed: Installation | None) -> tuple[bool, str]:
     if installed is None:
         return False, NOT_SET_UP
-    # Outdated packages still load: the kernel is pure Python, and a gate the user turned on must stay shut.
+    # Outdated packages still load: most of the code is pure Python, and a gate the user turned on must stay shut.
     problem = ""
     try:
         problem = installed.outdated()

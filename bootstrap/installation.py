@@ -46,9 +46,13 @@ class Installation(NamedTuple):
         return ""
 
     def save(self) -> None:
-        draft = _RECORD.with_suffix(f".{os.getpid()}")
-        draft.write_text(json.dumps(self._asdict(), indent=2), encoding="utf-8")
-        draft.replace(_RECORD)
+        write_record(_RECORD, self._asdict())
+
+
+def write_record(path: Path, fields: dict[str, object]) -> None:
+    draft = path.with_suffix(f".{os.getpid()}")
+    draft.write_text(json.dumps(fields, indent=2), encoding="utf-8")
+    draft.replace(path)
 
 
 def current() -> Installation | None:

@@ -1,72 +1,104 @@
-"""Build the kernel and features into a new folder with uv or pip, leaving Hermes's environment alone."""
+"""Building the kernel, and those features that fit this machine, into a new folder."""
 
 from __future__ import annotations
 
 import importlib.metadata
-import importlib.util
-import os
+import json
 import shutil
-import subprocess
-import sys
-import sysconfig
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from .installation import HOME, PACKAGES, PYTHON, Installation, current, fingerprint, sources
+from . import package_manager
+from .installation import PACKAGES, PYTHON, Installation, current, fingerprint, sources
+from .package_manager import InstallError
 
-
-class InstallError(Exception):
-    pass
+_FAILED = "the install failed, for the reason above. What was installed before is unchanged."
 
 
 def install(features: list[str], extras: list[str]) -> Installation:
-    """Switch to the new folder only once it is complete."""
+    """Switch to the new folder only once it is complete. Features that do not fit are not in the result."""
     print(f"Installing the kernel and {', '.join(features)} into {PACKAGES}", flush=True)
     PACKAGES.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     PACKAGES.mkdir(exist_ok=True)
     before = current()
     # A new name each time: stevedore's cache misses entry points that are rewritten in place.
     target = Path(tempfile.mkdtemp(prefix="build-", dir=PACKAGES))
-    installed = Installation(target.name, features, extras, PYTHON, fingerprint(features))
     try:
-        # One command for all, so that no index is ever asked for one of our names.
-        _run([*_installer(), "--target", str(target), *map(str, sources(features)), *extras])
+        others, copies = _sort_extras(extras, before)
+        if not package_manager.fill(target, [*_requirements(features), *others]):
+            features = _fitting(features, before)
+            if not package_manager.fill(target, [*_requirements(features), *others]):
+                raise InstallError(_FAILED)
+        for distribution in copies:
+            _copy(distribution, target)
     except BaseException:
         shutil.rmtree(target, ignore_errors=True)
         raise
+    installed = Installation(target.name, features, extras, PYTHON, fingerprint(features))
     installed.save()
-    for folder in PACKAGES.glob("build-*"):
-        if folder != target and not (before and folder == before.path):  # a running gateway still uses that
-            shutil.rmtree(folder, ignore_errors=True)
     return installed
 
 
-def host_path() -> list[str]:
-    return [entry for entry in sys.path if entry and Path(entry).parent != PACKAGES]
+def remove_all_but(*kept: Installation | None) -> None:
+    for folder in set(PACKAGES.glob("build-*")) - {installed.path for installed in kept if installed}:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-def _run(command: list[str]) -> None:
-    # Hermes's copy of a shared package is the one that runs, so resolve against its versions first.
-    pins = {d.name.lower(): d.version for d in importlib.metadata.distributions(path=host_path()) if d.name}
-    constraints = "hermes-constraints.txt"
-    (PACKAGES / constraints).write_text(
-        "".join(f"{name}=={version}\n" for name, version in pins.items() if "switchyard" not in name),
-        encoding="utf-8",
-    )
-    if subprocess.call([*command, "--constraint", constraints], cwd=PACKAGES) == 0:
-        return
-    print("Trying again without holding to the versions that Hermes has.", flush=True)
-    if subprocess.call(command, cwd=PACKAGES) != 0:
-        raise InstallError("the install failed, for the reason above. What was installed before is unchanged.")
+def _requirements(features: list[str]) -> list[str]:
+    return [str(folder) for folder in sources(features)]
 
 
-def _installer() -> list[str]:
-    root = HOME.parents[1] if HOME.parent.name == "profiles" else HOME
-    if uv := shutil.which("uv", path=os.pathsep.join([str(root / "bin"), *os.get_exec_path()])):
-        return [uv, "pip", "install", "--no-sources", "--python", sys.executable]
-    options = ["install", "--no-compile", "--no-warn-conflicts", "--disable-pip-version-check"]
-    if importlib.util.find_spec("pip"):
-        return [sys.executable, "-m", "pip", *options]
-    for wheel in Path(sysconfig.get_path("stdlib")).glob("ensurepip/_bundled/pip-*.whl"):
-        return [sys.executable, str(wheel / "pip"), *options]
-    raise InstallError("neither uv nor pip was found. Install uv, and run setup again.")
+def _fitting(features: list[str], before: Installation | None) -> list[str]:
+    """Those that install here, if that is some but not all."""
+    if not package_manager.can_install(_requirements([])):
+        raise InstallError(_FAILED)
+    print("Finding out which features fit this machine.", flush=True)
+    # An outage looks the same as a misfit, and must not cost the user a feature that works.
+    working = before.features if before and before.python == PYTHON else []
+    fitting = [name for name in features if name in working or package_manager.can_install(_requirements([name]))]
+    if fitting in ([], features):
+        raise InstallError(_FAILED)
+    return fitting
+
+
+def _sort_extras(
+    extras: list[str], before: Installation | None
+) -> tuple[list[str], list[importlib.metadata.Distribution]]:
+    """What to install for other people's features, and the installed copies of those whose files have moved."""
+    remembered = before.extras if before else []
+    moved = [source for source in extras if source in remembered and _is_missing_path(source)]
+    requirements = [source for source in extras if source not in moved]
+    copies = []
+    for source in moved:
+        copy = before and _installed_from(Path(source), before)
+        outcome = "The copy that was installed from it is kept" if copy else "That feature is left out"
+        print(f"{source} is gone. {outcome}; `--with` takes its new place, or `none`.", flush=True)
+        if copy:
+            copies.append(copy)
+            requirements += [needed for needed in copy.requires or () if "switchyard" not in needed.lower()]
+    return requirements, copies
+
+
+def _is_missing_path(source: str) -> bool:
+    return Path(source).is_absolute() and not Path(source).exists()
+
+
+def _installed_from(source: Path, installed: Installation) -> importlib.metadata.Distribution | None:
+    for distribution in importlib.metadata.distributions(path=[str(installed.path)]):
+        url = json.loads(distribution.read_text("direct_url.json") or "{}").get("url", "")
+        if url.startswith("file:") and _local_path(url) == source.resolve():
+            return distribution
+    return None
+
+
+def _local_path(url: str) -> Path:
+    return Path(url2pathname(urlsplit(url).path)).resolve()
+
+
+def _copy(distribution: importlib.metadata.Distribution, target: Path) -> None:
+    for file in distribution.files or ():
+        if ".." not in file.parts and Path(file.locate()).is_file():  # its scripts are listed outside the folder
+            (target / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file.locate(), target / file)

@@ -50,13 +50,18 @@ def test_hermes_own_route_from_install_through_update_to_a_new_python(plain_herm
     outdated = hermes.run("switchyard", "guide")
     assert "See what it did" in outdated.stdout
     assert SETUP in outdated.stderr
-    hermes.run("switchyard", "setup", "--yes", "--with", str(repository.path / "examples" / "ask_first"))
+    theirs = shutil.copytree(repository.path / "examples" / "ask_first", hermes.cwd / "their feature")
+    hermes.run("switchyard", "setup", "--yes", "--with", str(theirs))
     updated = hermes.run("switchyard", "guide")
     assert ("See what is new" in updated.stdout, updated.stderr) == (True, "")
 
     for options, answers in ((["--provider", "opencode"], "first-key\n"), ([], "effort\nopencode\nsecond-key\n")):
         hermes.run("switchyard", "setup", *options, stdin=answers)
         assert answers.split()[-1] in (hermes.path / ".env").read_text()
+
+    theirs.rename(hermes.cwd / "elsewhere")
+    os.utime(hermes.path / "plugins/hermes-switchyard/kernel/pyproject.toml")  # as another update would
+    assert "The copy that was installed from it is kept" in hermes.run("switchyard", "setup", "--yes").stdout
 
     record = hermes.path / PACKAGES / "installation.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | {"python": "3.10"}))

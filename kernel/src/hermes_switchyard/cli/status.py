@@ -52,7 +52,9 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
     breaker, receipt_checks = _breaker(profile, hosting)
     invalid, unknown = list(setting_checks.invalid(configuration)), list(setting_checks.unknown(configuration))
     # While the installation is out of date, that is what to fix, and not each feature that it broke.
-    offered = [check._replace(fix=extra[0].fix) if extra else check for check in _feature_checks(profile)]
+    reinstall = next((check.fix for check in extra if not check.ok), "")
+    offered = [check._replace(fix=reinstall or check.fix) for check in _feature_checks(profile)]
+    offered += [check for check in extra if check.ok]
     checks = [*extra, *_plugin_checks(profile, exposure), *invalid, *_hosting_checks(profile, hosting), *receipt_checks]
     problems = [check for check in (*checks, *offered) if not check.ok]
     warnings = [check for check, _ in unknown]
