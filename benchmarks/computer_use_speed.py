@@ -84,7 +84,7 @@ def jev_ra(python, jev):
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as home, plain_browser(f"--remote-debugging-port={port}"):
         env = {"HOME": home, "PATH": os.environ["PATH"], "BH_TELEMETRY": "0", "BU_CDP_URL": f"http://127.0.0.1:{port}"}
-        env |= {"JEV_RA_ENDPOINT": jev.url, "JEV_RA_API_KEY": "stand-in"}
+        env.update({"JEV_RA_ENDPOINT": jev.url, "JEV_RA_API_KEY": "stand-in"})
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen([python, "-c", PEER], env=env, text=True, **pipes) as peer:
 

@@ -28,7 +28,7 @@ def uv(*arguments, env=None):
 def new_hermes(folder, model, python, cache):
     hermes = Hermes(folder, model, python)
     hermes.configure(config={"plugins": {"enabled": []}})
-    hermes.env |= {name: value for name, value in os.environ.items() if name.startswith(("UV_", "SSL_"))}
+    hermes.env.update({name: value for name, value in os.environ.items() if name.startswith(("UV_", "SSL_"))})
     hermes.env["UV_CACHE_DIR"] = str(cache or folder / "cache")
     hermes.run("plugins", "list")  # as for a user who has run Hermes before
     return hermes

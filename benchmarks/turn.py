@@ -69,7 +69,7 @@ def peer(folder, model, jev, rows):
     install = ["uv", "pip", "install", "-q", "--no-deps", "--target", hermes.env["PYTHONPATH"], "jev-hermes==1.0.0"]
     subprocess.run(install, check=True, cwd=folder)
     hermes.configure(config={"plugins": {"enabled": ["jev"]}})
-    hermes.env |= {"JEV_BASE_URL": f"{jev.origin}/v1", "JEV_ROUTING_HINT": "true", "TYPESAFE_API_KEY": "stand-in"}
+    hermes.env.update({"JEV_BASE_URL": f"{jev.origin}/v1", "JEV_ROUTING_HINT": "true", "TYPESAFE_API_KEY": "stand-in"})
     return probe(hermes, rows)["times"]
 
 

@@ -35,8 +35,6 @@ def test_the_model_hands_over_a_web_task_and_no_process_outlives_hermes(hermes, 
 
         hermes.run("-z", "Look for otters")  # leaves by os._exit, with the browser still warm
 
-    (schema,) = [tool for tool in model.requests[0]["tools"] if tool["function"]["name"] == TOOL]
-    assert len(json.dumps(schema)) <= 1100
     assert (tool_result(model)["verified"], site.visits[-1]) == (True, "/found?q=otters")
     give_up = time.monotonic() + 40
     while survivors(hermes) and time.monotonic() < give_up:

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from hermes_state import SessionDB
 
+from hermes_switchyard.hermes import config_file
 from hermes_switchyard.testing import Use
 
 ASKED = {"state": {"tests": "12 passed"}, "instructions": "Is the work done?"}
@@ -85,6 +86,7 @@ def test_each_tool_reports_a_failing_jev_and_the_turn_goes_on(hosted, model, jev
 
 def schemas_sent(hermes, model):
     """The size of each of Switchyard's schemas in a request, with its wrapper and a space after each separator."""
+    config_file.update(hermes.path, {("tools", "tool_search", "enabled"): "off"})  # or newer Hermes defers them
     hermes.chat("Plan the migration of our billing database")
     tools = {tool["function"]["name"]: tool for tool in model.requests[0]["tools"]}
     return {name: len(json.dumps(tool)) + 2 for name, tool in tools.items() if name.startswith(("jev_", "switchyard"))}
@@ -101,4 +103,5 @@ def test_with_everything_on_all_schemas_stay_under_6000_characters(hermes, model
     hermes.configure_everything({"evidence_finder_root": str(hermes.cwd), **REGISTRY}, jev=jev)
     sizes = schemas_sent(hermes, model)
     assert sizes.keys() >= {*CALLS, "jev_computer_use", "jev_context_rehydrate", "jev_nervous_event"}
+    assert sizes["jev_computer_use"] <= 1_102
     assert sum(sizes.values()) < 6_000, sizes

@@ -124,7 +124,7 @@ def test_a_step_that_hangs_is_stopped_and_earlier_outputs_are_kept(hermes, model
     hermes.configure(["workflows"])
     model.script = ["one"]
     model.respond = lambda request: model.closing.wait(200) and "too late"
-    flow = TWO_STEPS.replace("PROVIDER", "{name: hermes, hermes_toolsets: [file, homeassistant]}").replace("LIMIT", "")
+    flow = TWO_STEPS.replace("PROVIDER", "{name: hermes, hermes_toolsets: [file, x_search]}").replace("LIMIT", "")
     (hermes.cwd / "flow.yaml").write_text(flow.replace("Go on,", "Go on, max_session_seconds: 1,"))
 
     done = hermes.run("switchyard", "run", "flow.yaml", "-i", "word=hi", check=False)
@@ -132,7 +132,7 @@ def test_a_step_that_hangs_is_stopped_and_earlier_outputs_are_kept(hermes, model
     result = json.loads(done.stdout)
     assert (done.returncode, result["outputs"]) == (1, {"first": {"text": "one"}})
     assert [result["error"][key] for key in ("code", "step", "model")] == ["timeout", "second", "mock-2"]
-    assert "toolset `homeassistant` has no usable tools" in done.stderr
+    assert "toolset `x_search` has no usable tools" in done.stderr
 
 
 def test_faults_in_the_file_are_reported_before_a_model_is_called(hermes, model, run_two_steps):

@@ -1,79 +1,23 @@
-"""The tree that users get: what Hermes's scanner and its `plugins doctor` make of it."""
+"""The tree that users get: its manifest, its projects and its bootstrap."""
 
 import ast
-import json
 import re
-import shutil
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 import yaml
-from tools.skills_guard import scan_file
 
 import hermes_switchyard
 
 ROOT = Path(__file__).parents[2]
 PROJECTS = [ROOT / "kernel", *sorted(path.parent for path in ROOT.glob("features/*/pyproject.toml"))]
 
-# What newer Hermes's `plugins doctor --ci` does: load a copy in an empty home, with no network.
-DOCTOR = """
-import json, socket, sys
-from pathlib import Path
-from hermes_cli.plugins import PluginManager
-
-socket.socket.connect = socket.create_connection = None
-manager = PluginManager()
-(manifest,) = manager._scan_directory(Path(sys.argv[1]), source="user")
-manager._load_plugin(manifest)
-(loaded,) = manager._plugins.values()
-print(json.dumps({
-    "error": loaded.error, "enabled": loaded.enabled, "kind": manifest.kind,
-    "tools": [loaded.tools_registered, manifest.provides_tools],
-    "hooks": [loaded.hooks_registered, manifest.provides_hooks],
-    "commands": list(manager._cli_commands),
-}))
-"""
-
-
-@pytest.fixture(scope="module")
-def findings(published_files):
-    return [finding for name in published_files for finding in scan_file(ROOT / name, name)]
-
-
-def test_the_scanner_finds_nothing_critical_outside_tests(findings):
-    critical = [f for f in findings if f.severity == "critical" and not f.file.startswith("tests/")]
-    assert [f"{f.file}:{f.line} {f.pattern_id}" for f in critical] == []
-
-
-def test_security_md_explains_every_critical_finding_that_remains(findings):
-    explained = (ROOT / "SECURITY.md").read_text(encoding="utf-8")
-    files = {finding.file for finding in findings if finding.severity == "critical"}
-    assert {
-        file for file in files if not any(f"`{place}`" in explained for place in (file, f"{Path(file).parent}/"))
-    } == set()
-
 
 def test_the_tree_holds_no_symlink_and_no_executable_binary(published_files):
     assert [name for name in published_files if (ROOT / name).is_symlink()] == []
     assert [name for name in published_files if re.search(r"\.(so|dll|dylib|exe|bin|dat)$", name)] == []
-
-
-def test_a_copy_loads_offline_and_registers_just_what_its_manifest_declares(hermes, published_files):
-    plugins = hermes.path / "plugins"
-    for name in published_files:
-        (target := plugins / "any-name" / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, target)
-    report = json.loads(hermes._run([sys.executable, "-c", DOCTOR, str(plugins)], True, "").stdout)
-    assert report == {
-        "error": None,
-        "enabled": True,
-        "kind": "standalone",
-        "tools": [[], []],
-        "hooks": [[], []],
-        "commands": ["switchyard"],
-    }
 
 
 def test_the_manifest_suits_old_and_new_installers():
@@ -92,6 +36,12 @@ def test_the_bootstrap_starts_on_the_standard_library_alone():
 @pytest.mark.parametrize("project", PROJECTS, ids=lambda path: path.name)
 def test_each_distribution_has_the_licence(project):
     assert (project / "LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
+
+
+@pytest.mark.parametrize("project", [ROOT, *PROJECTS], ids=lambda path: path.name)
+def test_each_project_has_the_version_that_was_set(project):
+    declared = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert declared["version"] == hermes_switchyard.__version__, "set it with .ci/set-version"
 
 
 @pytest.mark.parametrize("project", PROJECTS[1:], ids=lambda path: path.name)

@@ -7,7 +7,7 @@ import sqlite3
 from functools import cache
 from pathlib import Path
 
-_MOUNTS = Path("/proc/self/mounts")
+_MOUNTS = Path("/proc/mounts")
 _SHARED_WITH_A_VM = ("virtiofs", "fuse.virtiofs", "9p")  # WAL's shared memory is silently incoherent on these
 
 _forbidden: set[Path] = set()
