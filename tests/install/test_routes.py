@@ -16,6 +16,7 @@ PACKAGES = "plugin-data/hermes-switchyard/packages"
 
 def status(hermes):
     done = hermes.run("switchyard", "status", "--json", "--check", check=False)
+    assert done.stdout.startswith("{"), done.stdout + done.stderr
     report = json.loads(done.stdout)
     assert done.returncode == (report["status"] != "ready")
     return report
