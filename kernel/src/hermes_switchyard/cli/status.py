@@ -157,7 +157,7 @@ def _internals(profile: Profile) -> Iterator[dict[str, Any]]:
 
 def _gone(row: Mapping[str, Any]) -> Check:
     detail = "This Hermes has no {name}, which {used_by} uses for {purpose}. Without it, {without}.".format(**row)
-    return Check("hermes_internals", False, detail, f"hermes plugins update {PLUGIN_ID}")
+    return Check("hermes_internals", False, f"{detail} A newer Switchyard may do without it.")
 
 
 def _hosting_checks(profile: Profile, hosting: Hosting) -> Iterator[Check]:
