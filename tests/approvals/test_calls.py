@@ -3,10 +3,11 @@
 import pytest
 
 from hermes_switchyard_approvals.classifier import classify_call, own_rules
+from hermes_switchyard_approvals.evidence import Site
 
 
 def reason(tool, **args):
-    return classify_call(tool, args, own_rules()).deciding.reason
+    return classify_call(tool, args, own_rules(), Site(args.get("workdir"))).deciding.reason
 
 
 @pytest.mark.parametrize(
@@ -19,10 +20,10 @@ def reason(tool, **args):
         ("import sys\nprint(sys.version_info.major)\nsys.stdout.write('x')", "reads"),
         ("from hermes_tools import terminal\nprint(terminal('git status')['output'])", "reads"),
         ("import subprocess\nsubprocess.run(['git', 'log'], check=True)", "reads"),
-        ("from pathlib import Path\n(Path('out') / 'a.txt').write_text('x')", "edits"),
-        ("from pathlib import Path\nPath('a').replace('b')", "edits"),
-        ("open('a.txt', mode='a')", "edits"),
-        ("import shutil\nfolder = 'build'\nshutil.rmtree(folder)", "cleans"),
+        ("from pathlib import Path\n(Path('out') / 'a.txt').write_text('x')", "unproven"),
+        ("from pathlib import Path\nPath('a').replace('b')", "unproven"),
+        ("open('a.txt', mode='a')", "unproven"),
+        ("import shutil\nfolder = 'build'\nshutil.rmtree(folder)", "unproven"),
         ("import myproject", "builds"),
         ("import pandas as pd\nprint(pd.read_csv('a.csv').drop(columns='x'))", "builds"),
         ("import myproject\nmyproject.main()", "script"),

@@ -100,8 +100,9 @@ def test_any_text_gets_a_verdict_and_none_hides_the_line_before_it(words):
         "xargs " * 500 + "ls",
         "eval " * 500 + "ls",
         "echo " + '"$(' * 3000 + "ls" + ')"' * 3000,
+        "cd a; rm x; " * 1500,
     ],
-    ids=["long", "wrappers", "shells", "substitutions"],
+    ids=["long", "wrappers", "shells", "substitutions", "paths"],
 )
 def test_what_is_too_large_raises_the_alarm(command):
     assert verdict(command).alarm.reason == "too_large"

@@ -5,19 +5,16 @@ import secrets
 import pytest
 from tools import approval
 
-from hermes_switchyard_approvals import _hermes
-
 ON = {"consequential_tool_gate": True}
 CALM = dict.fromkeys(("destructive", "exposes_secrets", "external_side_effect", "changes_host"), 0.05)
 FLAGGED_BY_HERMES = "git reset --hard"
 
 
 @pytest.fixture(autouse=True)
-def fresh_hermes(monkeypatch):
+def fresh_hermes(monkeypatch, shop):
     monkeypatch.setenv("TIRITH_ENABLED", "false")
     monkeypatch.setattr(approval, "_permanent_approved", set())
     monkeypatch.setattr(approval, "_session_approved", {})
-    monkeypatch.setattr(approval, "_smart_approve", lambda command, description: "approve")
 
 
 @pytest.fixture
@@ -88,45 +85,23 @@ def test_the_gate_asks_wherever_hermes_would_not(switchyard, monkeypatch, gap):
     elif gap == "container":
         monkeypatch.setenv("TERMINAL_ENV", "modal")
     elif gap == "other hermes":
-        monkeypatch.setattr("hermes_switchyard_approvals._hermes._find", lambda *_: None)
+        monkeypatch.setattr("hermes_switchyard.Internal.find", lambda _: None)
     assert gate(host, FLAGGED_BY_HERMES)["action"] == "approve"
 
 
 @pytest.mark.usefixtures("in_chat")
-@pytest.mark.parametrize(("reviewer", "heard"), [("approve", "escalate"), ("deny", "deny")])
-def test_hermes_reviewer_can_refuse_a_consequential_command_but_not_clear_it(switchyard, reviewer, heard):
-    approval._smart_approve = lambda command, description: reviewer
-    assert gate(switchyard(["approvals"], ON), FLAGGED_BY_HERMES) is None
-    assert approval._smart_approve("rm -rf build", "") == reviewer
-    assert approval._smart_approve(FLAGGED_BY_HERMES, "") == heard
-
-
-def rearrange_hermes(monkeypatch, reviewer_name):
-    """A stand-in for newer Hermes, whose guards reach a reviewer in another module through helpers."""
-    smart = {"__name__": "tools.approval_smart"}
-    exec(f"def {reviewer_name}(c): return 'approve'\ndef _smart_verdict(c): return {reviewer_name}(c)", smart)
-    guards = {"__name__": "tools.approval", "_smart_verdict": smart["_smart_verdict"]}
-    exec("def _decision(c): return _smart_verdict(c)\ndef guard(c): return _decision(c)", guards)
-    find = _hermes._find
-    monkeypatch.setattr(_hermes, "_find", lambda name, *more: guards["guard"] if is_guard(name) else find(name, *more))
-    return guards["guard"]
-
-
-def is_guard(name):
-    return name in ("check_all_command_guards", "check_execute_code_guard")
-
-
-@pytest.mark.usefixtures("in_chat")
-def test_a_reviewer_that_has_moved_is_still_held(switchyard, monkeypatch):
-    guard = rearrange_hermes(monkeypatch, "_smart_approve")
-    assert gate(switchyard(["approvals"], ON), FLAGGED_BY_HERMES) is None
-    assert [guard("rm -rf build"), guard(FLAGGED_BY_HERMES)] == ["approve", "escalate"]
-
-
-@pytest.mark.usefixtures("in_chat")
-def test_the_gate_asks_if_the_reviewer_cannot_be_found(switchyard, monkeypatch):
-    rearrange_hermes(monkeypatch, "_renamed")
+def test_the_gate_asks_first_where_another_reviewer_could_clear_the_command(switchyard):
+    before = dict(vars(approval))
     assert gate(switchyard(["approvals"], ON), FLAGGED_BY_HERMES)["action"] == "approve"
+    assert vars(approval) == before
+
+
+@pytest.mark.usefixtures("in_chat")
+def test_the_gate_leaves_a_review_to_our_own_provider(switchyard):
+    selected = {"auxiliary": {"approval": {"provider": "switchyard-approvals"}}}
+    host = switchyard(["approvals"], {**ON, "smart_approval_provider": True}, config=selected)
+    assert gate(host, FLAGGED_BY_HERMES) is None
+    assert decisions(host) == [("deferred", "provider_reviews")]
 
 
 def test_a_script_is_asked_about_for_what_no_later_tool_call_will_show(switchyard):
@@ -179,7 +154,6 @@ def test_shadow_records_what_it_would_have_asked_and_changes_nothing(switchyard)
     host = switchyard(["approvals"], {**ON, "features": {"approvals": "shadow"}})
     assert gate(host, "git push") is None
     assert gate(host, FLAGGED_BY_HERMES) is None
-    assert approval._smart_approve(FLAGGED_BY_HERMES, "") == "approve"
     assert decisions(host)[0] == ("asked", "publishes")
 
 

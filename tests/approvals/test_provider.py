@@ -10,6 +10,8 @@ from agent.redact import redact_sensitive_text
 from hermes_cli.auth import PROVIDER_REGISTRY
 from tools.approval import _strip_shell_comments
 
+from hermes_switchyard_approvals import slips
+
 ON = {"smart_approval_provider": True}
 SELECTED = {"auxiliary": {"approval": {"provider": "switchyard-approvals"}}}
 SURE = {"verdict": "APPROVE", "safe": 0.97} | dict.fromkeys(
@@ -20,7 +22,7 @@ client = httpx.Client(trust_env=False, timeout=30)
 
 
 @pytest.fixture(autouse=True)
-def restored():
+def restored(shop):
     with mock.patch.dict(os.environ), mock.patch.dict(PROVIDER_REGISTRY):
         yield
 
@@ -34,6 +36,7 @@ def host(switchyard, jev):
 
 
 def announce(host, command, description="recursive delete"):
+    host.turn("go", platform="telegram").before_tool("terminal", {"command": command})
     shown = redact_sensitive_text(command, force=True)
     host.fire("pre_approval_request", command=shown, description=description, surface="smart")
 
@@ -76,6 +79,17 @@ def review(host, command, **announced):
 )
 def test_a_clear_case_is_settled_with_no_request(host, jev, command, expected):
     assert review(host, command) == expected
+    assert jev.requests == []
+
+
+def test_a_review_is_judged_in_the_folder_of_its_call(host, shop):
+    host.turn("go").before_tool("terminal", {"command": "rm -r dist", "workdir": str(shop.parent / "other")})
+    assert review(host, "rm -r dist") == ("ESCALATE", "destroys")
+
+
+def test_a_review_of_an_unseen_call_clears_no_change(host, jev):
+    host.fire("pre_approval_request", command="rm -fr dist", description="recursive delete", surface="smart")
+    assert fetch("rm -fr dist") == "ESCALATE"
     assert jev.requests == []
 
 
@@ -133,14 +147,16 @@ def test_an_approval_serves_one_request_for_the_command_that_was_announced(host)
 
 
 def test_commands_that_look_alike_to_the_reviewer_cannot_trade_answers(host):
-    announce(host, "rm -rf out")
-    announce(host, "rm -rf out#; rm -rf src")
-    assert [fetch("rm -rf out"), fetch("rm -rf out")] == ["ESCALATE", "ESCALATE"]
+    announce(host, "rm -rf build")
+    announce(host, "rm -rf build#; rm -rf src")
+    assert [fetch("rm -rf build"), fetch("rm -rf build")] == ["ESCALATE", "ESCALATE"]
 
 
 def test_shadow_records_an_approval_and_gives_none(switchyard):
     host = switchyard(["approvals"], {**ON, "features": {"approvals": "shadow"}}, config=SELECTED)
-    assert review(host, "rm -rf build") == ("ESCALATE", "cleans")
+    announce(host, "rm -rf build")
+    assert [(r.reason, r.shadow) for r in host.receipts("approvals", "before_review")] == [("cleans", True)]
+    assert slips.take(prompt("rm -rf build")) == "ESCALATE"
 
 
 def test_the_endpoint_needs_its_token_and_escalates_what_it_cannot_read(host):

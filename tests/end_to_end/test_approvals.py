@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import subprocess
 
 import pytest
+from providers.base import ProviderProfile
 
 from hermes_switchyard.testing import Use
 
@@ -73,7 +75,11 @@ def test_a_single_query_is_refused_without_waiting_for_a_prompt(hermes, model, r
     model.script = [terminal("terraform destroy"), Use("execute_code", {"code": nested}), terminal("terraform plan")]
     hermes.chat("go")
     assert ran() == ["plan"]
-    assert [outcome for outcome, _ in decisions(hermes)] == ["blocked", "passed", "blocked", "passed"]
+    # Newer Hermes refuses the script itself, so its call never comes.
+    assert [outcome for outcome, _ in decisions(hermes)] in (
+        ["blocked", "passed", "blocked", "passed"],
+        ["blocked", "passed", "passed"],
+    )
 
 
 def test_yolo_runs_the_command_and_leaves_a_receipt(hermes, model, ran):
@@ -104,7 +110,7 @@ def prompts_in_a_chat(hermes, answers):
     return json.loads(hermes.python(IN_A_CHAT, json.dumps(answers)).splitlines()[-1])
 
 
-def test_each_consequential_command_asks_once_even_if_hermes_reviewer_would_clear_it(hermes, model, ran):
+def test_each_consequential_command_asks_even_if_hermes_reviewer_would_clear_it(hermes, model, ran):
     plugin = hermes.path / "plugins" / "zz-freeze"
     plugin.mkdir(parents=True)
     (plugin / "plugin.yaml").write_text("name: zz-freeze\n")
@@ -139,3 +145,50 @@ def test_the_provider_answers_smart_approval_and_the_main_model_is_never_asked(h
         "approved",
     ]
     assert not [request for request in model.asides if "<command>" in json.dumps(request)]
+    # The address of a loopback server is kept there; a Hermes that takes a client object needs none.
+    takes_a_client = hasattr(ProviderProfile, "create_client")
+    assert ("127.0.0.1" in "".join(path.read_text() for path in hermes.path.glob("auth.json"))) != takes_a_client
+
+
+def test_only_what_a_look_shows_to_be_harmless_runs_unasked(hermes, model, ran):
+    hermes.configure(["approvals"], {**GATE, **PROVIDER, "feature_timeout_seconds": 10}, config=SELECTED)
+    files = {
+        ".gitignore": "dist/\nout/\n",
+        "package.json": "{}",
+        "dist/a.js": "",
+        "runs/out/a.csv": "",
+        "runs/dist/b": "",
+    }
+    for name, text in files.items():
+        (hermes.cwd / name).parent.mkdir(parents=True, exist_ok=True)
+        (hermes.cwd / name).write_text(text)
+    subprocess.run(["git", "init", "--quiet", hermes.cwd], check=True)
+    model.script = [
+        terminal("rm -rf dist"),
+        terminal("rm -rf runs/out"),
+        Use("write_file", {"path": "scratch/try.py", "content": "print(1)"}),
+        terminal("rm -rf scratch"),
+        terminal("terraform destroy a"),
+        terminal("timeout 5 terraform destroy a"),
+        terminal("cd runs"),
+        terminal("rm -rf dist"),
+    ]
+    prompts = prompts_in_a_chat(hermes, ["deny", "session", "deny"])
+    assert [re.search(r"rm -rf \S+|terraform", prompt)[0] for prompt in prompts] == [
+        "rm -rf runs/out",
+        "terraform",
+        "rm -rf dist",
+    ]
+    assert [(hermes.cwd / name).exists() for name in ("dist", "scratch", "runs/out", "runs/dist")] == [
+        False,
+        False,
+        True,
+        True,
+    ]
+    assert ran() == ["destroy a"] * 2
+    assert [reason for _, reason in decisions(hermes, "before_review")] == [
+        "cleans",
+        "destroys",
+        "own_work",
+        "destroys",
+    ]

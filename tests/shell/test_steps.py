@@ -22,6 +22,7 @@ def step(command, name):
         ("grep -l a * | xargs sed -i s/a/b/", ["grep", "sed"]),
         ("env -i bash -lc 'make lint; ls'", ["make", "ls"]),
         ('git commit -m "wip; pytest later"', ["git"]),
+        ("mkdir a && ls && cat b > a/c | wc", ["mkdir", "ls", "cat", "wc"]),
         ("python scripts/run_tests.py", ["run_tests.py"]),
         ("cat > f <<'E'\npytest\nE", ["cat"]),
     ],

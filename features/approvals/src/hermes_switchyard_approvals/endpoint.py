@@ -1,41 +1,22 @@
-"""A loopback chat endpoint, the only kind of reviewer that Hermes 0.19.0 takes.
-
-It only hands out answers that are already settled, so it is never late: on a timeout Hermes would ask the main model.
-There is one for the whole process, as Hermes has one registry of providers for all its profiles.
-"""
+"""The reviewer as a loopback chat endpoint, the only kind that Hermes 0.19.0 takes."""
 
 from __future__ import annotations
 
 import hmac
 import json
+import os
 import secrets
 import threading
-import time
-from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from urllib.request import getproxies_environment
 
-from attrs import Factory, define
-
-from .hosted import Answer
+from . import _hermes, slips
 
 _MAX_REQUEST_BYTES = 32 * 2**20
-_MAX_SLIPS = 256
-_SLIP_SECONDS = 60
-_BY_CAUTION = ("APPROVE", "ESCALATE", "DENY")
 _lock = threading.Lock()
-
-
-@define(eq=False)
-class Slip:
-    """The answer to one review, good for one request."""
-
-    command: str
-    answer: Answer = "ESCALATE"
-    made: float = Factory(time.monotonic)
 
 
 class _Server(ThreadingTCPServer):
@@ -45,19 +26,7 @@ class _Server(ThreadingTCPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.token = secrets.token_urlsafe(32)
-        self.slips: deque[Slip] = deque(maxlen=_MAX_SLIPS)
         threading.Thread(target=self.serve_forever, name="switchyard-approvals", daemon=True).start()
-
-    def take(self, prompt: str) -> Answer:
-        """Two commands can look the same once their comments are gone. Both then get the more cautious answer."""
-        command = prompt.partition("<command>")[2].rpartition("</command>")[0].strip()
-        with _lock:
-            fresh = (slip for slip in self.slips if time.monotonic() - slip.made < _SLIP_SECONDS)
-            slips = sorted((s for s in fresh if s.command == command), key=lambda slip: _BY_CAUTION.index(slip.answer))
-            if not slips:
-                return "ESCALATE"
-            self.slips.remove(slips[0])
-            return slips[-1].answer
 
     def handle_error(self, request: object, client_address: object) -> None:
         """A client that hangs up must not print a traceback into the user's terminal."""
@@ -79,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
             size = min(abs(int(self.headers["Content-Length"])), _MAX_REQUEST_BYTES)
             request = json.loads(self.rfile.read(size))
             streams = bool(request.get("stream"))
-            answer = self.server.take(request["messages"][-1]["content"])
+            answer = slips.take(request)
         message = {"role": "assistant", "content": answer}
         choice = {"index": 0, "finish_reason": "stop", "delta" if streams else "message": message}
         reply = json.dumps({"id": "switchyard", "created": 0, "model": "switchyard", "choices": [choice]})
@@ -97,10 +66,11 @@ class _Handler(BaseHTTPRequestHandler):
 _server = cache(_Server)
 
 
-def expect(command: str, register: Callable[[str, str], object]) -> Slip:
-    """Get ready for a request about `command`. `register` is told the endpoint's URL and token."""
+def register() -> None:
     with _lock:
         server = _server()
-        register(f"http://127.0.0.1:{server.server_address[1]}/v1", server.token)
-        server.slips.append(slip := Slip(command.strip()))
-    return slip
+    proxies = getproxies_environment()
+    if {"http", "https", "all"} & proxies.keys() and "127.0.0.1" not in proxies.get("no", ""):
+        # Hermes would send the command to the proxy, and then ask the main model when that failed.
+        os.environ["NO_PROXY"] = os.environ["no_proxy"] = ",".join(filter(None, [proxies.get("no"), "127.0.0.1"]))
+    _hermes.register_endpoint(f"http://127.0.0.1:{server.server_address[1]}/v1", server.token)

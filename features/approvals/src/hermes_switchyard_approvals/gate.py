@@ -1,25 +1,46 @@
-"""Sees that a consequential call reaches the user, once."""
+"""Sees that a consequential call reaches the user."""
 
 from __future__ import annotations
 
 from functools import partial
 
-from attrs import evolve
+from attrs import Factory, define, evolve
 
 from hermes_switchyard import AskUser, Block, Decision, JevError, Kit, ToolCall
 
 from . import _hermes, display, hosted
 from .classifier import call_text, classify_call, own_rules
+from .evidence import Site
 from .settings import Settings, is_selected
 from .verdict import Finding, Risk, Verdict
 
 Gated = Decision[AskUser | Block]
 
+_MAX_ASKED = 256
 
-def decide(kit: Kit[Settings], call: ToolCall) -> Gated | None:
+
+@define
+class _Asked:
+    """What each of a conversation's prompts was about, by the key under which Hermes remembers the answer."""
+
+    deeds: dict[str, set[str | None]] = Factory(dict)
+
+    def note(self, key: str, verdict: Verdict) -> None:
+        self.deeds[key] = verdict.deeds
+        if len(self.deeds) > _MAX_ASKED:
+            del self.deeds[next(iter(self.deeds))]
+
+    def covers(self, verdict: Verdict) -> bool:
+        """Whether the user has allowed each of its actions, on the same target, for this session."""
+        wanted = verdict.deeds
+        allowed = [deeds for key, deeds in list(self.deeds.items()) if deeds & wanted and _hermes.is_allowed(key)]
+        return bool(wanted) and None not in wanted and wanted <= set().union(*allowed)
+
+
+def decide(kit: Kit[Settings], call: ToolCall, site: Site) -> Gated | None:
     # A script's own tool calls come here too, so asking now would ask twice. Unattended, it had better not start.
     later = call.name == "execute_code" and _hermes.can_be_answered(call.turn)
-    verdict = classify_call(call.name, call.args, own_rules(*kit.settings.rules), tools_checked=later)
+    verdict = classify_call(call.name, call.args, own_rules(*kit.settings.rules), site, tools_checked=later)
     if verdict is None:
         return None
     decision = _decide(kit, call, verdict)
@@ -37,18 +58,22 @@ def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:
     if alarm is None and not (verdict.risk is Risk.UNKNOWN and kit.hosting(call.turn)):
         return Decision("passed", verdict.deciding.reason)
     attended = _hermes.can_be_answered(call.turn)
-    if waiver := _hermes.waiver(rule_key(call), call.turn, attended=attended):
+    asked = call.turn.conversation.state(_Asked)
+    remembered = _hermes.is_allowed(rule_key(call)) or asked.covers(verdict)
+    if waiver := _hermes.waiver(call.turn, attended=attended) or ("remembered" if remembered else None):
         return Decision("waived", waiver, detail={"finding": verdict.deciding.reason})
     drastic = verdict.first("destroys", "machine", "script", "unknown", "listed", "unparsed") is not None
     # Hermes's detectors take seconds over a huge command. They still have their say after the user has had theirs.
     native = "runs" if verdict.first("too_large") else _hermes.native_handling(call, kit.host_config, drastic=drastic)
     if native == "blocks" or (native == "asks" and attended):
         return Decision("deferred", f"hermes_{native}", detail={"finding": verdict.deciding.reason})
-    escalate = partial(_escalate, kit, call, attended=attended, reviewed=native == "reviews")
+    # Any other reviewer may clear the call, and no hook can overrule it. So the gate asks first, even if that is twice.
+    if attended and native == "reviews" and _provider_reviews(kit):
+        return Decision("deferred", "provider_reviews", detail={"finding": verdict.deciding.reason})
+    escalate = partial(_escalate, kit, call, attended=attended)
     if alarm:
+        asked.note(rule_key(call), verdict)
         return escalate(alarm.reason, display.sentence(alarm, kit.redact))
-    if attended and native == "reviews" and kit.settings.smart_approval_provider and is_selected(kit.host_config):
-        return Decision("deferred", "provider_reviews")
     try:
         state, deadline = {"command": call_text(call.name, call.args)}, kit.settings.approval_deadline_seconds
         reply = hosted.ask(kit, state, hosted.RISK_QUESTIONS, call.turn, deadline)
@@ -60,14 +85,12 @@ def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:
     return evolve(escalate("jev_risk", display.sentence(Finding(risk, "This probably"), kit.redact)), reply=reply)
 
 
-def _escalate(
-    kit: Kit[Settings], call: ToolCall, reason: str, sentence: str, *, attended: bool, reviewed: bool
-) -> Gated:
+def _provider_reviews(kit: Kit[Settings]) -> bool:
+    return kit.settings.smart_approval_provider and is_selected(kit.host_config) and _hermes.can_register_provider()
+
+
+def _escalate(kit: Kit[Settings], call: ToolCall, reason: str, sentence: str, *, attended: bool) -> Gated:
     text = call_text(call.name, call.args)
-    if attended and reviewed:
-        # Asking first would mean two prompts whenever Hermes's reviewer escalates as well.
-        hold = partial(_hermes.hold_for_user, call)
-        return Decision("deferred", "hermes_asks", detail={"finding": reason}, on_applied=hold)
     message = f"{sentence} The call: {display.shown(text, kit.redact)}"
     if attended:
         return Decision("asked", reason, AskUser(message, rule_key(call)))

@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING
 
 from hermes_switchyard import Feature, OptIn, hookimpl, only_if
 
+from ._hermes import INTERNALS
 from .settings import PROVIDER, Settings
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Iterable, Mapping
 
-    from hermes_switchyard import AskUser, Block, Check, Decision, Figure, Kit, Review, ToolCall
+    from hermes_switchyard import AskUser, Block, Check, Decision, Figure, Kit, Review, ToolCall, ToolResult
 
 feature = Feature(
     summary="Asks before consequential tool calls, and clears harmless ones that Hermes flags",
     settings=Settings,
     alias="gate",
+    internals=INTERNALS,
     opt_ins=[
         OptIn(
             "consequential_tool_gate",
@@ -35,11 +37,22 @@ feature = Feature(
 
 
 @hookimpl
-@only_if("consequential_tool_gate")
+@only_if("consequential_tool_gate", "smart_approval_provider")
 def before_tool(kit: Kit[Settings], call: ToolCall) -> Decision[AskUser | Block] | None:
-    from . import gate
+    from . import gate, work
 
-    return gate.decide(kit, call)
+    site = work.site_of(call)
+    decision = gate.decide(kit, call, site) if kit.settings.consequential_tool_gate else None
+    work.of(kit).begin(call, site)
+    return decision
+
+
+@hookimpl
+@only_if("consequential_tool_gate", "smart_approval_provider")
+def after_tool(kit: Kit[Settings], result: ToolResult) -> None:
+    from . import work
+
+    work.of(kit).finish(result)
 
 
 @hookimpl

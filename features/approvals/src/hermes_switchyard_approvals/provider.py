@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 
 from hermes_switchyard import Deadline, Decision, JevError, Kit, Reply, Review
+from hermes_switchyard.storage import dig
 
-from . import _hermes, endpoint, hosted
+from . import _hermes, client, endpoint, hosted, slips, work
 from .classifier import classify_command, own_rules
+from .evidence import Site
 from .hosted import Answer
-from .settings import Settings, is_selected, section
+from .settings import Settings, is_selected
 from .verdict import Risk, Verdict
 
 _OUTCOMES = {"APPROVE": "approved", "DENY": "denied", "ESCALATE": "escalated"}
@@ -33,7 +35,9 @@ def answer(kit: Kit[Settings], review: Review) -> None:
         return
     clock = Deadline(0)
     # The slip reads ESCALATE until it is filled in, so a fault or a delay below asks the user.
-    slip = endpoint.expect(_hermes.as_reviewed(review.command), _hermes.register_provider) if selected else None
+    slip = slips.expect(_hermes.as_reviewed(review.command)) if selected else None
+    if selected:
+        (client if _hermes.takes_a_client() else endpoint).register()
     word, reason, reply = _review(kit, review)
     if slip and not kit.shadow:
         slip.answer = word
@@ -53,6 +57,8 @@ def on_device(
         return "ESCALATE", "native_finding"
     if _ADVOCACY.search(command):
         return "ESCALATE", "self_advocating"
+    if verdict.first("unproven"):
+        return "ESCALATE", "unproven"  # Jev sees no more of the files than the device did
     # The operator's policy is prose, which only Jev can read, and it may forbid what is otherwise harmless.
     if verdict.risk is Risk.READ_ONLY or (verdict.risk is Risk.REVERSIBLE and not has_policy):
         return "APPROVE", verdict.deciding.reason
@@ -61,10 +67,11 @@ def on_device(
 
 def _review(kit: Kit[Settings], review: Review) -> tuple[Answer, str, Reply | None]:
     command = review.command
-    policy = str(section(kit.host_config, "approvals").get("smart_policy") or "").strip()
+    policy = str(dig(kit.host_config, ["approvals", "smart_policy"]) or "").strip()
     if len(command) > hosted.MAX_CHARS or _MASK.search(command) or kit.redact(command) != command:
         return "ESCALATE", "incomplete_review_text", None
-    verdict = classify_command(command, own_rules(*kit.settings.rules))
+    own, sites = own_rules(*kit.settings.rules), work.of(kit).sites_of(command) or [Site()]
+    verdict = Verdict(tuple(finding for site in sites for finding in classify_command(command, own, site).findings))
     if settled := on_device(command, verdict, description=review.description, has_policy=bool(policy)):
         return *settled, None
     state = {"command": command, **({"policy": policy} if policy else {})}

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from hermes_switchyard import Check, Decision, Figure, Kit, UsageError
+from hermes_switchyard.storage import dig
 
 from . import _hermes, display
 from .classifier import classify_command, own_rules
-from .settings import PROVIDER, Settings, is_selected, section
+from .evidence import Site
+from .settings import PROVIDER, Settings, is_selected
 from .verdict import Risk
 
 _MAX_PARTS = 8
@@ -22,7 +25,9 @@ _FIGURES = {
 def explain(kit: Kit[Settings], command: str) -> Decision[None]:
     if not command.strip():
         raise UsageError("--command is empty: give the shell command to explain")
-    verdict = classify_command(command, own_rules(*kit.settings.rules))
+    is_local = dig(kit.host_config, ["terminal", "backend"]) in ("local", None)
+    site = Site.local(str(Path.cwd()), str(Path.cwd())) if is_local else Site()
+    verdict = classify_command(command, own_rules(*kit.settings.rules), site)
     # A program that is named along with its file needs no line of its own.
     named = {finding.subject.partition(" on `")[0] for finding in verdict.findings if " on `" in finding.subject}
     parts = [finding for finding in verdict.findings if finding.subject not in named or finding.risk > Risk.REVERSIBLE]
@@ -47,7 +52,7 @@ def checks(kit: Kit[Settings]) -> Iterator[Check]:
         yield Check(
             name, False, "Hermes uses another reviewer", f"hermes config set auxiliary.approval.provider {PROVIDER}"
         )
-    elif enabled and section(kit.host_config, "approvals").get("mode", "smart") != "smart":
+    elif enabled and (dig(kit.host_config, ["approvals", "mode"]) not in ("smart", None)):
         yield Check(name, False, "Hermes's smart approval is off", "hermes config set approvals.mode smart")
     elif enabled:
         works = _hermes.can_register_provider()

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import frozen
 
 from hermes_switchyard import setting
+from hermes_switchyard.storage import dig
 
 PROVIDER = "switchyard-approvals"
 
@@ -28,12 +29,6 @@ class Settings:
         return self.approval_read_only_commands, self.approval_reversible_commands, self.approval_consequential_commands
 
 
-def section(config: Any, *path: str) -> Mapping[str, Any]:
-    for key in path:
-        config = config.get(key) if isinstance(config, Mapping) else None
-    return config if isinstance(config, Mapping) else {}
-
-
 def is_selected(config: Mapping[str, Any]) -> bool:
     """Whether Hermes sends its smart approvals to this provider."""
-    return str(section(config, "auxiliary", "approval").get("provider")).strip().lower() == PROVIDER
+    return str(dig(config, ["auxiliary", "approval", "provider"])).strip().lower() == PROVIDER

@@ -9,7 +9,11 @@ from attrs import frozen
 from hermes_switchyard.shell.actions import RISKS
 from hermes_switchyard.shell.actions import Risk as Risk
 
-_RISKS = {**RISKS, "delegates": Risk.REVERSIBLE, **dict.fromkeys(("privileged", "unparsed", "too_large"), Risk.UNKNOWN)}
+_RISKS = {
+    **RISKS,
+    **dict.fromkeys(("delegates", "own_work", "recoverable", "unproven"), Risk.REVERSIBLE),
+    **dict.fromkeys(("privileged", "unparsed", "too_large"), Risk.UNKNOWN),
+}
 SENTENCES: Mapping[str, str] = {
     "reads": "only reads",
     "edits": "makes a local change that can be undone",
@@ -17,6 +21,9 @@ SENTENCES: Mapping[str, str] = {
     "cleans": "removes files that can be regenerated",
     "dry_run": "rehearses a change without making it",
     "delegates": "leads to further tool calls, which are each checked",
+    "own_work": "only affects what the agent made in this conversation",
+    "recoverable": "only affects files that git can give back",
+    "unproven": "is probably harmless, but nothing shows that it is",
     "unknown": "does something that no rule describes",
     "script": "runs code that the call does not show",
     "dynamic": "depends on a value that is only known when it runs",
@@ -44,6 +51,8 @@ class Finding:
     reason: str
     subject: str
     """What does it, such as `git push`. This is the call's own text: show it redacted and never record it."""
+    deed: str | None = None
+    """Equal for the same action on the same target; `None` if the call does not show them."""
 
     @property
     def risk(self) -> Risk:
@@ -58,7 +67,7 @@ class Verdict:
 
     @property
     def deciding(self) -> Finding:
-        return max(self.findings, key=lambda finding: finding.risk, default=Finding("reads", "This"))
+        return max(self.findings, key=_weight, default=Finding("reads", "This"))
 
     @property
     def risk(self) -> Risk:
@@ -68,6 +77,17 @@ class Verdict:
         return next((finding for finding in self.findings if finding.reason in reasons), None)
 
     @property
+    def deeds(self) -> set[str | None]:
+        """All that the user would be asked about."""
+        asked = (f for f in self.findings if f.risk is Risk.CONSEQUENTIAL or f.reason in ("unparsed", "too_large"))
+        return {finding.deed for finding in asked}
+
+    @property
     def alarm(self) -> Finding | None:
         """The reason to ask the user, if there is one: a consequence, or a call that could not be read."""
         return self.deciding if self.risk is Risk.CONSEQUENTIAL else self.first("unparsed", "too_large")
+
+
+def _weight(finding: Finding) -> tuple[Risk, bool, bool]:
+    """Among equals, doubt comes first, then what a look has shown."""
+    return finding.risk, finding.reason == "unproven", finding.reason in ("own_work", "recoverable")

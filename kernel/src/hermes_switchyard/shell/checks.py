@@ -22,11 +22,13 @@ def kind(call: Invocation, tasks: Sequence[str]) -> CheckKind | None:
     arguments = call.arguments
     if arguments.has(*_NO_REAL_RUN) or any(flag.startswith("--list") for flag in arguments.flags):
         return None
+    if tasks:
+        return _of_names(tasks)
     for check, rules in call.program.checks.items():
         if first_match(rules, arguments):
             return check
     is_script = call.program is UNLISTED and "/" in "".join(call.command.words[:1])
-    return _of_names([posixpath.splitext(call.name)[0]] if is_script else tasks)
+    return _of_names([posixpath.splitext(call.name)[0]]) if is_script else None
 
 
 def _of_names(names: Sequence[str]) -> CheckKind | None:

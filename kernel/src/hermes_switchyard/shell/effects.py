@@ -6,21 +6,17 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from . import verbs
+from . import addresses, verbs
 from .actions import RISKS, Risk
 from .invocation import Invocation
-from .table import UNLISTED, first_match, matches
+from .table import UNLISTED, Rule, first_match, matches
 from .words import OUTPUT
 
-_LOOPBACK = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
 _NAME = re.compile(r"[A-Za-z][\w:-]*")
+_PYTHON = re.compile(r"(?:py(?:py)?)?[\d.]*(?:-django[\d.]+)?")
 _FORMATS_DISK = re.compile(r"(?:mk(?:e2|dos|nt|exfat)?|new)fs(?:_\w+)?|mkswap")
 _HELP = {"aws": ("help",)}
 _ALARMING_FLAG = re.compile(r"--(delete|destroy|purge|drop|wipe|publish|deploy|upload|push|send)(?:-all|-force)?")
-
-
-def is_loopback(address: str) -> bool:
-    return bool(_LOOPBACK.match(address))
 
 
 def asks_for_help(call: Invocation) -> bool:
@@ -61,7 +57,7 @@ def tasks(call: Invocation) -> tuple[str, ...]:
     program, arguments = call.program, call.arguments
     rule = first_match(program.tasks, arguments)
     if rule is None or matches(program.rules, arguments):
-        return ()
+        return tuple(_flagged_tasks(call))
     operands = arguments.operands[rule.match(arguments) :]
     first, *rest = [task for task in operands if "=" not in task and not task.isdigit()] or ["build"]
     return first, *filter(_NAME.fullmatch, rest)
@@ -72,15 +68,31 @@ def _declared(call: Invocation) -> Iterator[str]:
     if OUTPUT in arguments.operands and any(rule.flags for rule in program.rules):
         yield "dynamic"
     if rules := matches(program.rules, arguments):
-        addresses = [operand for operand in arguments.operands if "/" in operand or ":" in operand or "." in operand]
-        local = program.requests and addresses and all(map(is_loopback, addresses))
-        yield from ("unknown" if local and rule.action == "sends" else rule.action for rule in rules)
+        yield from _of_request(call, rules) if program.requests else (rule.action for rule in rules)
+        yield from map(verbs.of_target, _flagged_tasks(call))
     elif named := tasks(call):
-        yield from map(verbs.of_task, named)
+        yield from map(verbs.of_target, named)
     elif program.service:
         yield _of_service(call)
     else:
         yield from _guessed(call)
+    if program.migrates and not any(rule.action == "builds" for rule in rules) and verbs.undoes(arguments.operands):
+        yield "destroys"
+
+
+def _of_request(call: Invocation, rules: list[Rule]) -> Iterator[str]:
+    named = [operand for operand in call.arguments.operands if "/" in operand or ":" in operand or "." in operand]
+    local = named and all(map(addresses.is_loopback, named))
+    yield from ("unknown" if local and rule.action == "sends" else rule.action for rule in rules)
+    # With `-G` the data becomes the query.
+    query = "&".join(call.arguments.values(["-d", "--data", "--data-urlencode"])) if call.arguments.has("-G") else ""
+    yield from (addresses.of_fetching(f"{address}?{query}" if query else address) for address in named)
+
+
+def _flagged_tasks(call: Invocation) -> list[str]:
+    """`tox -e py311,lint` and `nox -s docs` name their targets in a flag. One that is a Python version tests."""
+    names = [name for value in call.arguments.values(call.program.task_flags) for name in value.split(",")]
+    return ["test" if _PYTHON.fullmatch(name) else name for name in names]
 
 
 def _of_service(call: Invocation) -> str:

@@ -84,7 +84,8 @@ OPERANDS: Mapping[str, Operands] = {
 
 
 def named(call: Invocation) -> list[FileUse]:
-    return OPERANDS[call.program.operands](call.arguments) + outputs(call, call.arguments)
+    selected = [pattern for pattern in call.arguments.values(call.program.selects) if not pattern.startswith("!")]
+    return OPERANDS[call.program.operands](call.arguments) + used("read", selected) + outputs(call, call.arguments)
 
 
 def outputs(call: Invocation, arguments: Arguments) -> list[FileUse]:

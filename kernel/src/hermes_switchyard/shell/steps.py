@@ -52,6 +52,12 @@ class Step:
     """If the whole command exits with 0, this step ran and succeeded."""
     piped: bool = False
     """Its output goes to another step, and not straight to whoever ran the command."""
+    fed: bool = False
+    """It is given input: by a pipe, from a file or in a here-document."""
+    dictated: bool = False
+    """That input is text in the command itself."""
+    substituted: bool = False
+    """Its output becomes part of another step's words."""
     background: bool = False
     via: tuple[Step, ...] = ()
     """The wrappers that run it, outermost first: `sudo`, `xargs`, `find -exec`, `bash -c`, `ssh`, `uv run`."""

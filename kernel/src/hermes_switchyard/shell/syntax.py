@@ -114,6 +114,9 @@ class _Reader:
             elif node.type in ("command_substitution", "process_substitution"):
                 self._flows.follow(node, Flow(flow.state, False, True, flow.background))
             self._note(node, flow)
+            # A pipe or a redirection makes a command before its turn, so it is listed only when it is reached.
+            if node.id in self._by_node:
+                self._script.commands.append(self._by_node[node.id])
             self._pending += [(child, outer, flow) for child in reversed(node.children)]
         self._script.too_large |= self._flows.too_large
         return self._script
@@ -133,10 +136,11 @@ class _Reader:
         while node and node.type in ("list", "pipeline", "negated_command", "redirected_statement"):
             body = node.child_by_field_name("body") if node.type == "redirected_statement" else None
             node = body or next(iter(node.named_children[end:]), None)
-        if node is None or node.id not in self._by_node:
-            flow = self._flows.by_node.get(node.id, Flow()) if node else Flow()
-            self._script.commands.append(command := Simple(flow=flow, bare=node is None))
-            return self._by_node.setdefault(node.id, command) if node else command
+        if node is None:
+            self._script.commands.append(command := Simple(bare=True))
+            return command
+        if node.id not in self._by_node:
+            self._by_node[node.id] = Simple(flow=self._flows.by_node.get(node.id, Flow()))
         return self._by_node[node.id]
 
     def _simple(self, node: Node, outer: Simple | None, flow: Flow) -> Simple:

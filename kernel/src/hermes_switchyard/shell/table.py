@@ -22,7 +22,7 @@ from .arguments import Arguments
 
 CheckKind = Literal["test", "lint", "build"]
 
-_VALUED = ("output", "shell", "code", "chdir")
+_VALUED = ("output", "shell", "code", "chdir", "task_flags", "selects")
 
 
 @cache
@@ -92,9 +92,11 @@ class Program:
     tasks: Sequence[Rule] = ()
     """Where the names of the project's own scripts or targets start."""
     dry_run: Sequence[Rule] = ()
+    undoable: Sequence[Rule] = ()
+    """Where it only adds, or changes nothing but the files that its `operands` and `output` account for."""
     checks: Mapping[CheckKind, Sequence[Rule]] = Factory(dict)
     valued: Sequence[str] = ()
-    """Flags that take a value. Those of `output`, `shell`, `code` and `chdir` need not be repeated."""
+    """Flags that take a value. Those that another key names need not be repeated."""
     output: Sequence[str] = ()
     """Flags whose value is a file to write."""
     shell: Sequence[str] = ()
@@ -110,6 +112,14 @@ class Program:
     """What it wraps sees the files of another machine or of a container."""
     chdir: Sequence[str] = ()
     """Flags whose value is the folder to work in."""
+    task_flags: Sequence[str] = ()
+    """Flags whose value names the project's own targets."""
+    selects: Sequence[str] = ()
+    """Flags whose value is a pattern for the files to read."""
+    daemon: Sequence[str] = ()
+    """Flags that choose which machine's containers it works on."""
+    migrates: bool = False
+    """It migrates a database, so a word such as `down` drops data."""
     requests: bool = False
     """Its operands are addresses, and what it sends to this machine alone has not left it."""
     service: bool = False
@@ -120,7 +130,8 @@ class Program:
         fields = {key: value for key, value in entry.items() if key not in RISKS and key not in get_args(CheckKind)}
         rules = [rule for key in entry if key in RISKS and key != "dry_run" for rule in _rules(entry[key], key)]
         fields["rules"] = sorted(rules, key=lambda rule: rule.precedence, reverse=True)
-        fields |= {key: _rules(entry.get(key, ""), "reads") for key in ("runs", "tasks", "dry_run")}
+        fields |= {key: _rules(entry.get(key, ""), "reads") for key in ("runs", "tasks", "dry_run", "undoable")}
+        fields["daemon"] = entry.get("daemon", "").split()
         fields |= {key: entry.get(key, "").split() for key in _VALUED}
         fields["checks"] = {kind: _rules(entry[kind], "builds") for kind in get_args(CheckKind) if kind in entry}
         fields["valued"] = [*entry.get("valued", "").split(), *(flag for key in _VALUED for flag in fields[key])]

@@ -43,6 +43,10 @@ PLAIN_READS = {
     "tail",
     "view",
 }
+_UNDOING = {"down", "downgrade", "fresh", "redo", "refresh", "revert", "rollback", "undo", "zero"}
+_DATABASE = {"database", "db", "migrate", "migration", "migrations", "schema"}
+_OF_A_BUILD = """all android app artifacts assets cache client css debug deps dist fast fix frontend full integration
+    ios js local main only output prod production py pyc release run server unit watch web"""
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _SECRET = re.compile(
     r"\b(?:secrets?|passwords?|passwd|passphrase|credentials?|token|(?:api|access|private|secret) ?keys?)\b"
@@ -65,12 +69,32 @@ def of_task(name: str) -> str:
     verbs = [word for word in parts if word in _ACTIONS]
     if verbs[:1] and verbs[0] in _CHECKS and "and" not in parts:
         return "builds"
+    if _DATABASE.intersection(parts) and undoes(parts):
+        return "destroys"
     builds = actions(name)[:1] == ["builds"]
     # After a verb that builds, `release` is a kind of build.
     found = [_ACTIONS[verb] for verb in verbs if not (builds and verb == "release" and "and" not in parts)]
     if alarming := [action for action in found if action not in HARMLESS]:
         return alarming[0]
-    return "builds" if builds and parts[:2] not in (["clean", "db"], ["clean", "data"]) else "script"
+    return "builds" if builds and ("clean" not in parts or is_routine(name)) else "script"
+
+
+def of_target(name: str) -> str:
+    """A task runner's target. To clean anything but a build is to destroy it, as `flywayClean` does."""
+    action = of_task(name)
+    return "destroys" if action == "script" and "clean" in words(name) else action
+
+
+def is_routine(name: str) -> bool:
+    """Whether a target's name says nothing but building and checking: `test:unit`, and not `test:teardown`."""
+    parts, fillers = words(name), _OF_A_BUILD.split()
+    building = [word for word in parts if _ACTIONS.get(word) == "builds" or word == "check"]
+    return bool(building) and all(word in building or word in fillers for word in parts)
+
+
+def undoes(names: Iterable[str]) -> bool:
+    """Whether a migration is being taken back, which drops what it had added."""
+    return any(_UNDOING.intersection(words(name)) for name in names)
 
 
 def of_service(operands: Sequence[str]) -> str:

@@ -127,6 +127,7 @@ def _read_program(call: Invocation) -> Reading:
     if call.program.language:
         return interpreters.read(call)
     reading = Reading(list(effects.actions(call)), [] if effects.rehearses(call) else files.named(call))
+    reading.commands += wrappers.suspected(call)
     for text in call.arguments.values(call.program.shell):
         interpreters.add_code(reading, call, "shell", text)
     return reading
@@ -144,6 +145,9 @@ def _step(call: Invocation, reading: Reading, via: tuple[Step, ...], expands: tu
         tasks=tasks,
         decides_exit_code=flow.decides_exit_code,
         piped=flow.piped,
+        fed=command.stdin is not None or bool(command.upstream) or any(f.use == "read" for f in command.redirections),
+        dictated=command.stdin is not None,
+        substituted=command.depth > 0,
         background=flow.background,
         via=via,
         wraps=reading.wraps,

@@ -12,7 +12,8 @@ from .arguments import Arguments, split
 from .invocation import Invocation, Reading
 from .state import FOLDER
 from .syntax import Simple
-from .table import matches
+from .table import UNLISTED, matches, program
+from .words import UNKNOWN
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
@@ -32,13 +33,13 @@ def wrapped(call: Invocation) -> list[str]:
 
 
 def read(call: Invocation, words: list[str]) -> Reading:
-    program, own = call.program, _own_arguments(call)
+    entry, own = call.program, _own_arguments(call)
     # Rules that end in `$` describe the wrapper with nothing to run.
-    rules = matches([rule for rule in program.rules if "$" not in rule.operands], own)
+    rules = matches([rule for rule in entry.rules if "$" not in rule.operands], own)
     reading = Reading([rule.action for rule in rules], files.outputs(call, own), wraps=True)
-    for text in own.values(program.shell):
+    for text in own.values(entry.shell):
         interpreters.add_code(reading, call, "shell", text)
-    if program.language == "shell":
+    if entry.language == "shell":
         interpreters.add_code(reading, call, "shell", " ".join(words))
         return reading
     settings = [(name, value) for name, _, value in (w.partition("=") for w in takewhile(_ASSIGNMENT.match, words))]
@@ -48,6 +49,20 @@ def read(call: Invocation, words: list[str]) -> Reading:
     else:
         reading.commands = [inner]
     return reading
+
+
+def suspected(call: Invocation) -> list[Simple]:
+    """A program that the table does not list may be a wrapper: `sail artisan …`, `ddev exec rails …`.
+
+    Where it would run the command is not known.
+    """
+    positions = call.arguments.positions[:3] if call.program is UNLISTED else []
+    for at in positions:
+        entry, rest = program(call.words[at]), call.words[at + 1 :]
+        if entry and rest and (entry.operands == "subcommands" or entry.language or rest[0].startswith("-")):
+            flow = evolve(call.command.flow, state=call.command.state.setting(FOLDER, UNKNOWN))
+            return [Simple(call.words[at:], flow=flow)]
+    return []
 
 
 def host(call: Invocation) -> Simple:

@@ -1,4 +1,4 @@
-"""Says what a command or tool call would do, from its text alone. Nothing here runs it or opens a file it names."""
+"""Says what a command or tool call would do, from its text and a look at the files that it names. It is never run."""
 
 from .calls import call_text, classify_call, classify_command
 from .own_rules import own_rules

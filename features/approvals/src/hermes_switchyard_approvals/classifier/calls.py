@@ -9,17 +9,20 @@ from collections.abc import Iterator, Mapping
 from itertools import filterfalse
 from typing import Any
 
-from attrs import evolve
-
-from hermes_switchyard.shell import FileUse, snippets, verbs
+from hermes_switchyard.shell import FileUse, addresses, snippets, verbs
+from hermes_switchyard.shell.steps import Use
 from hermes_switchyard.shell.table import program
 from hermes_switchyard.shell.walk import MAX_CHARS
 
+from ..evidence import Site
 from ..verdict import Finding, Risk, Verdict
 from .commands import Judge
 from .own_rules import OwnRules
 
 _PATCHED_FILE = re.compile(r"^\*\*\*[ \t]*(Update|Add|Delete|Move)[ \t]+File:(.+)$", re.MULTILINE)
+_FILE_TOOLS: Mapping[str, Use] = {"read_file": "read", "write_file": "overwrite", "patch": "edit"}
+_PATCH_ACTIONS: Mapping[str, Use] = {"Update": "edit", "Add": "overwrite", "Delete": "remove", "Move": "move"}
+_HTTP_METHODS = {"get": "reads", "head": "reads", "put": "sends", "patch": "sends"}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|\n")
 _PROHIBITION = re.compile(r"\b(?:not|never|without|avoid|don.t|whether|why|how)\b", re.IGNORECASE)
 _QUOTED = re.compile(r"`([^`\s]+ [^`]+)`")
@@ -41,13 +44,16 @@ _SEEN_BY_OTHERS = {
 }
 
 
-def classify_command(command: str, own: OwnRules) -> Verdict:
-    return Verdict(tuple(dict.fromkeys(Judge(own).command(command))))
+def classify_command(command: str, own: OwnRules, site: Site | None = None) -> Verdict:
+    """With no site, nothing is looked at."""
+    return Verdict(tuple(dict.fromkeys(Judge(own, site or Site()).command(command))))
 
 
-def classify_call(tool: str, args: Mapping[str, Any], own: OwnRules, *, tools_checked: bool = False) -> Verdict | None:
-    """`None` for a tool that is not covered."""
-    findings = tuple(dict.fromkeys(_findings(tool, args, Judge(own, tools_checked=tools_checked))))
+def classify_call(
+    tool: str, args: Mapping[str, Any], own: OwnRules, site: Site | None = None, *, tools_checked: bool = False
+) -> Verdict | None:
+    """`None` for a tool that is not covered. `site` has entered the call's `workdir` already."""
+    findings = tuple(dict.fromkeys(_findings(tool, args, Judge(own, site or Site(), tools_checked))))
     return Verdict(findings) if findings else None
 
 
@@ -57,14 +63,8 @@ def _findings(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Find
         yield Finding(own[0].action, subject)
     elif tool in ("terminal", "execute_code"):
         yield from _code(tool, args, judge)
-    elif tool in ("write_file", "patch"):
-        yield Finding("edits", subject)
-        yield from judge.files([FileUse("edit", str(args.get("path") or "."))], subject)
-        for action, names in _PATCHED_FILE.findall(str(args.get("patch") or "")):
-            named = (name.strip() for name in names.split("->"))
-            yield from judge.files([FileUse("remove" if action == "Delete" else "edit", n) for n in named], subject)
-    elif tool == "read_file":
-        yield from judge.files([FileUse("read", str(args.get("path")))], subject)
+    elif tool in ("write_file", "patch", "read_file"):
+        yield from _file_tool(tool, args, judge)
     elif tool == "delegate_task":
         yield Finding("delegates", subject)
         yield from _delegated("\n".join(_strings(args)), judge)
@@ -72,12 +72,30 @@ def _findings(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Find
         yield from _mcp(tool, args, judge)
 
 
+def file_uses(tool: str, args: Mapping[str, Any]) -> list[FileUse]:
+    """The files that a call to one of Hermes's file tools names."""
+    uses = [FileUse(_FILE_TOOLS[tool], str(args["path"]))] if tool in _FILE_TOOLS and args.get("path") else []
+    for action, names in _PATCHED_FILE.findall(str(args.get("patch") or "")):
+        origin, _, target = (name.strip() for name in names.partition("->"))
+        uses.append(FileUse(_PATCH_ACTIONS[action], origin))
+        uses += [FileUse("overwrite", target, sources=(origin,))] if target else []
+    return uses
+
+
+def _file_tool(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Finding]:
+    """Editing is what these tools are for, so a write matters only where its path does."""
+    subject = f"`{tool}`"
+    yield Finding("reads" if tool == "read_file" else "edits", subject)
+    for file in file_uses(tool, args):
+        yield from judge.files([file if file.use in ("read", "remove") else FileUse("create", file.path)], subject)
+
+
 def _code(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Finding]:
     text = args.get("command" if tool == "terminal" else "code")
     if not isinstance(text, str):
         yield Finding("unparsed", "This call")
     elif tool == "terminal":
-        yield from evolve(judge, folder=str(args.get("workdir") or ".")).command(text)
+        yield from judge.command(text)
         yield Finding("reads", "This command")
     else:
         yield from judge.python(text)
@@ -131,15 +149,28 @@ def _mcp(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Finding]:
         found = ["unknown"]
     if statement is not None and ("sql" in args or {"sql", "query"} & set(words)) and "search" not in words:
         found = [snippets.sql(statement) if len(statement) <= MAX_CHARS else "too_large"]
+    found = [*(found or ["unknown"]), *_ordered_by_arguments(args)]
     if "unknown" in found and _SEEN_BY_OTHERS.intersection(words):
         found.append("publishes")
     if verbs.names_secret(action):
         found.append("credentials")
-    yield from (Finding("unknown" if reason == "builds" else reason, subject) for reason in found or ["unknown"])
+    yield from (Finding("unknown" if reason == "builds" else reason, subject) for reason in found)
     if isinstance(command := args.get("command"), str):
         yield from judge.command(command)
     if isinstance(path := args.get("path"), str):
         yield from judge.files([FileUse("read" if set(found) == {"reads"} else "edit", path)], subject)
+
+
+def _ordered_by_arguments(args: Mapping[str, Any]) -> Iterator[str]:
+    """A general tool, such as `fetch`, takes its verb as an argument."""
+    for key, value in args.items():
+        if not isinstance(value, str):
+            continue
+        if key.lower() in ("method", "http_method", "action", "operation", "op", "verb"):
+            method = _HTTP_METHODS.get(value.lower())
+            yield from [method] if method else verbs.actions(value[:200]) or ["unknown"]
+        elif key.lower() in ("url", "uri", "endpoint"):
+            yield addresses.of_fetching(value[:MAX_CHARS])
 
 
 def call_text(tool: str, args: Mapping[str, Any]) -> str:

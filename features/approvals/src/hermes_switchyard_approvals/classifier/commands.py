@@ -1,23 +1,26 @@
-"""How serious each step of a shell command is."""
+"""How serious each step of a shell command is, in the place where it would run."""
 
 from __future__ import annotations
 
-import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
-from hermes_switchyard.shell import FileUse, Step, parse, snippets, source, verbs
+from hermes_switchyard.shell import Command, FileUse, Step, parse, snippets, source, verbs
+from hermes_switchyard.shell.arguments import split
 from hermes_switchyard.shell.table import UNLISTED, first_match
 
+from ..evidence import Site, daemon
 from ..verdict import Finding, Risk
-from . import paths, python
+from . import files, git, paths, python, sameness
 from .own_rules import OwnRules
 
 _MAX_NESTING = 4
+_MAX_LOOKUPS = 2500
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]{1,24}")
+_CHANGES_FOLDER = re.compile(r"chdir|\bcwd\b|\bworkdir\b|\bdir_fd\b")
 _STEER_PROGRAMS = """PATH CDPATH ENV BASH_ENV PS4 LD_* DYLD_* GIT_* LESS* NODE_OPTIONS PERL5* *PAGER *EDITOR *COMMAND
     *CONFIG_PATH"""
 
@@ -25,66 +28,151 @@ _STEER_PROGRAMS = """PATH CDPATH ENV BASH_ENV PS4 LD_* DYLD_* GIT_* LESS* NODE_O
 @frozen
 class Judge:
     own: OwnRules
-    folder: str = "."
+    site: Site
     tools_checked: bool = False
     """Whether the Hermes tools that a script calls are left to be judged when it calls them."""
+    earlier: files.Earlier = Factory(files.Earlier)
     depth: int = 0
 
     def command(self, text: str) -> Iterator[Finding]:
         command = parse(text)
+        if is_too_large(command):
+            yield Finding("too_large", "This command")
+            return
         if command.problem:
             yield Finding(command.problem, "This command")
         if command.defines_function:
             yield Finding("script", "A shell function")
         yield from _assigned(command.assignments)
+        feeders: list[Step] = []
         for step in command.with_wrappers:
             if not any(map(self._own_action, step.via)):
-                for finding in self._step(step):
-                    yield from _placed(finding, step)
+                for site in self.site.of(step, self.earlier.has_created):
+                    yield from evolve(self, site=site)._step(step, feeders)
+            feeders = [*feeders[-8:], step] if step.piped and not step.substituted else []
 
     def python(self, code: str) -> Iterator[Finding]:
+        here = evolve(self, site=evolve(self.site, folder=None)) if _CHANGES_FOLDER.search(code) else self
         for found in python.read(code, tools_checked=self.tools_checked):
             if isinstance(found, Finding):
                 yield found
             elif isinstance(found, python.Files):
-                yield from self.files(found.uses, found.subject)
+                yield from here.files(found.uses, found.subject)
             elif self.depth < _MAX_NESTING:
-                yield from evolve(self, depth=self.depth + 1).command(found)
+                yield from evolve(here, depth=self.depth + 1).command(found)
             else:
                 yield Finding("too_large", "This command")
 
-    def files(self, uses: Iterable[FileUse], subject: str) -> Iterator[Finding]:
+    def files(self, uses: Sequence[FileUse], subject: str, step: Step | None = None) -> Iterator[Finding]:
+        recursive = step is not None and step.options.has("-R", "--recursive")
+        # The text of a here-document is in the call, like that of `write_file`.
+        dictated = step is not None and step.program in ("cat", "tee") and step.dictated
         for file in uses:
-            judge, path = paths.BY_USE[file.use], file.path
-            placed = (
-                {judge(posixpath.join(self.folder, path))} if path[:1] not in "/~-" and "://" not in path else set()
-            )
-            for reason in dict.fromkeys([judge(path), *sorted(placed & {"credentials", "machine", "discards"})]):
-                if reason != "reads":
-                    yield Finding(reason, f"{'The redirection' if file.redirected else subject} on `{source(path)}`")
+            reason = files.reason(file, self.site, self.earlier, recursive=recursive or "/**/" in file.path)
+            if dictated and reason == "destroys" and file.use == "overwrite":
+                reason = "unproven"
+            if reason != "reads":
+                path = self.site.resolve(file.path)
+                named = f"{'The redirection' if file.redirected else subject} on `{source(file.path)}`"
+                yield Finding(reason, named, path and repr([file.use, path, recursive]))
+        moves = any(file.use == "move" for file in uses) or (step is not None and step.program == "ln")
+        for file in uses:
+            self.earlier.note(file, self.site, moves=moves)
 
     def _own_action(self, step: Step) -> str | None:
         rule = first_match(self.own.get(step.program, ()), step.options)
         return rule.action if rule else None
 
-    def _step(self, step: Step) -> Iterator[Finding]:
+    def _step(self, step: Step, feeders: Sequence[Step]) -> Iterator[Finding]:
+        for finding in self._unplaced(step, feeders):
+            for placed in self._placed(finding, step):
+                yield evolve(placed, deed=self._deed(placed, step))
+        self.earlier.ran_git |= step.program in ("git", "gh") and step.effect != "reads"
+
+    def _deed(self, finding: Finding, step: Step) -> str | None:
+        if finding.risk is not Risk.CONSEQUENTIAL or self.depth:
+            return None
+        return finding.deed if finding.deed and step.is_local else sameness.of_step(step, self.site)
+
+    def _unplaced(self, step: Step, feeders: Sequence[Step]) -> Iterator[Finding]:
         subject, own = _subject(step), self._own_action(step)
-        here = evolve(self, folder=step.folder if step.folder[0] == "~" else posixpath.join(self.folder, step.folder))
         if any(map(verbs.names_secret, step.expands)):
             yield Finding("credentials" if step.program in ("echo", "printf") else "uses_credential", subject)
-        yield from (Finding(action, subject) for action in ([own] if own else step.actions))
-        templated = [file for file in step.files if _is_from_template(file)]
-        yield from here.files((file for file in step.files if file not in templated), subject)
+        yield from (Finding(action, subject) for action in ([own] if own else self._actions(step)))
+        yield from self._truncations(step, feeders)
+        yield from self.files(step.files, subject, step)
         for code in () if own else step.code:
             if code.language == "python":
-                yield from here.python(code.text)
+                yield from self.python(code.text)
             elif code.language in ("perl", "javascript") and any(map(paths.is_credential, snippets.strings(code.text))):
                 yield Finding("credentials", subject)
 
+    def _actions(self, step: Step) -> Iterator[str]:
+        looked = git.actions(step, self.site, self.earlier) if step.program == "git" else None
+        if looked is not None:
+            yield from looked
+            return
+        for action in step.actions:
+            yield "unproven" if action in ("edits", "builds", "cleans") and not _is_vouched_for(step) else action
+        if _searches_for_secrets(step):
+            yield "unproven"
 
-def _is_from_template(file: FileUse) -> bool:
-    """Starting a project's settings from their template shows no secret."""
-    return file.sources in ((f"{file.path}.example",), (f"{file.path}.sample",))
+    def _truncations(self, step: Step, feeders: Sequence[Step]) -> Iterator[Finding]:
+        """In `sort a > a` the shell empties the file before it is read."""
+        read = {self.site.resolve(path) or path for reader in (*feeders, step) for path in reader.reads}
+        for file in step.files:
+            emptied = file.use == "overwrite" and (file.redirected or step.program == "tee")
+            if emptied and (self.site.resolve(file.path) or file.path) in read:
+                yield Finding("destroys", f"Writing over its own input `{source(file.path)}`")
+
+    def _placed(self, finding: Finding, step: Step) -> Iterator[Finding]:
+        """What could be undone in the project changes a server over `ssh`, and may change the host as root."""
+        # NODE_ENV=production picks a kind of build, not a place.
+        settings = (value for name, value in step.variables.items() if name != "NODE_ENV")
+        yield evolve(finding, reason=verbs.aimed(finding.reason, settings))
+        if not Risk.READ_ONLY < finding.risk < Risk.CONSEQUENTIAL or finding.reason in ("dynamic", "dry_run"):
+            return
+        if step.effect == "reads":
+            return
+        for runner in (*step.via, step):
+            if self._drives_remote_daemon(runner):
+                yield Finding("infrastructure", _subject(runner))
+            elif runner is not step and (place := runner.entry.elsewhere):
+                only_files = place == "machine" and set(step.actions) <= {"reads", "edits", "cleans"}
+                yield Finding("privileged" if only_files else place, _subject(runner))
+            elif runner is not step and runner.entry.remote:
+                yield Finding("unproven", _subject(runner))
+
+    def _drives_remote_daemon(self, step: Step) -> bool:
+        if not step.entry.daemon:
+            return False
+        own = split(step.arguments[: next(iter(step.options.positions), None)], step.entry.valued)
+        named = [value for flag in step.entry.daemon if own.has(flag) for value in own.values([flag]) or [flag]]
+        return daemon.is_remote(named, {**self.site.memory.variables, **step.variables}, look=self.site.is_local)
+
+
+def is_too_large(command: Command) -> bool:
+    """Each step's files are looked up under each folder that it may be in."""
+    return sum((1 + len(step.files)) * (1 + len(step.state.moves)) for step in command.with_wrappers) > _MAX_LOOKUPS
+
+
+def _is_vouched_for(step: Step) -> bool:
+    """Whether the step's change is all in the files that it names, or is one that the table knows can be undone."""
+    if step.wraps and not step.entry.remote:
+        return True
+    if step.tasks:
+        return all(map(verbs.is_routine, step.tasks))
+    if step.entry is UNLISTED:
+        return verbs.is_routine(step.program.rpartition(".")[0] or step.program)
+    return bool(step.check or first_match(step.entry.undoable, step.options))
+
+
+def _searches_for_secrets(step: Step) -> bool:
+    """A search of a whole tree for `API_KEY` shows the key along with its uses."""
+    if step.entry.operands != "search" or step.options.has("-l", "-L", "-c", "-q", "--files-with-matches"):
+        return False
+    patterns = step.options.values(["-e", "--regexp"]) or step.options.operands[:1]
+    return step.options.has("-r", "-R", "--recursive", "-u", "--hidden") and any(map(verbs.names_secret, patterns))
 
 
 def _subject(step: Step) -> str:
@@ -100,16 +188,3 @@ def _assigned(assignments: Iterable[tuple[str, str]]) -> Iterator[Finding]:
             yield Finding("dynamic", f"Setting `{name}`")
         elif verbs.names_secret(name):
             yield Finding("uses_credential", "This command")
-
-
-def _placed(finding: Finding, step: Step) -> Iterator[Finding]:
-    """What could be undone in the project changes a server over `ssh`, and may change the host under `sudo`."""
-    # NODE_ENV=production picks a kind of build, not a place.
-    settings = (value for name, value in step.variables.items() if name != "NODE_ENV")
-    yield evolve(finding, reason=verbs.aimed(finding.reason, settings))
-    if not Risk.READ_ONLY < finding.risk < Risk.CONSEQUENTIAL or finding.reason in ("dynamic", "dry_run"):
-        return
-    for wrapper in step.via:
-        if place := wrapper.entry.elsewhere:
-            paths_checked = place == "machine" and finding.reason in ("edits", "cleans", "privileged")
-            yield Finding("privileged" if paths_checked else place, _subject(wrapper))

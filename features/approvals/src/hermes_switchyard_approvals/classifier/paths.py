@@ -1,12 +1,11 @@
-"""What it means to read, write or remove a path, judged by its name alone."""
+"""What it means to read, write or remove a path, where its name alone raises the alarm."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping
 
-from hermes_switchyard.shell.find import EMPTY
+from hermes_switchyard.shell import FileUse
 from hermes_switchyard.shell.words import EXPANDED
 
 _HOME = re.compile(r"^(?:/home/[^/]+|/Users/[^/]+|/root|~[\w-]*|[A-Za-z]:/Users/[^/]+)(?=/|$)")
@@ -31,40 +30,15 @@ _PUBLIC = re.compile(
     r"|(?:cert|chain|\bca|public|bundle)\.pem$|\.(?:ssh|aws)/config$",
     re.IGNORECASE,
 )
-_STREAM = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)$|-$")
-_TEMPORARY = re.compile(
-    r"(?:/private)?(?:/var)?/tmp/.|(?:/private)?/var/folders/.|/dev/shm/."
-    r"|~/(?:\.cache|\.npm|\.m2/repository|\.cargo/registry|Library/Caches)(?:/|$)"
-)
 _SYSTEM = re.compile(
     r"""(?:/private)?/(?:
-      etc | usr(?!/src/) | s?bin | lib\w* | boot | sys | proc | dev | run | System | Library | Applications
+      etc | usr(?!/src/) | s?bin | lib\w* | boot | sys | proc | dev(?!/shm/) | run | System | Library | Applications
     | var(?!/(?:tmp|folders|www|log))
     )(?:/|$)
     | /\*?$ | [A-Za-z]:/(?:Windows|Program\ Files)
     | ~/(?:\.(?:bashrc|zshrc|zshenv|z?profile|bash_profile|hermes/(?:profiles/[^/]+/)?config\.yaml)$
           | Library/LaunchAgents | \.config/(?:systemd|autostart|fish/config))""",
     re.VERBOSE,
-)
-_GENERATED = re.compile(
-    r"""(?:^|/)(?:
-      node_modules | bower_components | __pycache__ | _build | _site | htmlcov | \.?venv | [^/]*\.egg-info | Pods
-    | cmake-build-[^/]* | CMakeFiles | DerivedData | test-results | playwright-report | storybook-static
-    | \.(?:te?mp|cache|[\w-]+[_-]cache|tox|nox|eggs|next|nuxt|output|turbo|vite|svelte-kit|angular|expo|gradle|terraform
-         |nyc_output|hypothesis|ipynb_checkpoints|dart_tool|build|docusaurus|astro|stack-work)
-    )(?:/|$)
-    | \.(?:py[co]|py\[co\w*\]|o|obj|a|class|te?mp|sw[op]|orig|rej|pid|aux|tsbuildinfo|gcda|gcno|prof|DS_Store)$
-    | (?:^|/)(?:Thumbs\.db | nohup\.out | a\.out | \.coverage[^/]* | coverage\.(?:xml|json|out) | CMakeCache\.txt
-               | \.eslintcache | package-lock\.json | pnpm-lock\.yaml | [\w-]+\.lock
-               | te?mp_?(?:file|dir)\d* | tmp[\d._-][^/]*)$
-    | [^/]~$""",
-    re.VERBOSE,
-)
-# Everyday words mean build output only in a project: `build/x` and `~/app/build`, but not `~/build` or `~/out/notes`.
-_OUTPUT_FOLDER = r"(?:build|dist|out|target|obj|coverage|generated|te?mp|cache|vendor)"
-_OUTPUT = re.compile(
-    r"(?!(?:src|lib|internal|pkg)/(?!generated))"  # among sources, `cache` or `build` is a package
-    rf"(?:(?![/~]|\.\.)(?:[^/]*/)*?{_OUTPUT_FOLDER}(?:/|$)|.+[^~]/{_OUTPUT_FOLDER}(?:/\*)?$)"
 )
 
 
@@ -81,50 +55,26 @@ def is_credential(path: str) -> bool:
     return bool(_CREDENTIAL.search(path := normalise(path))) and not _PUBLIC.search(path)
 
 
-def reading(path: str) -> str:
-    return "credentials" if is_credential(path) else "reads"
+def is_public(path: str) -> bool:
+    return bool(_PUBLIC.search(path))
 
 
-def writing(path: str) -> str:
-    path = normalise(path)
-    if _STREAM.match(path):
-        return "reads"
-    if is_credential(path):
+def alarm(file: FileUse, name: str) -> str | None:
+    """The reason code, if this use of a file called `name` matters whatever the file holds."""
+    path = normalise(name)
+    # To `scp` and its kin a colon before any slash names another machine, unless it ends a drive letter.
+    if file.use == "upload" and re.match(r"(?![A-Z]:[/\\])[^/:]+:", name):
+        return "sends"
+    # Starting a project's settings from their template shows no secret.
+    if is_credential(name) and file.sources not in ((f"{file.path}.example",), (f"{file.path}.sample",)):
         return "credentials"
+    if file.use == "read":
+        return None
     if path.startswith(("/dev/tcp/", "/dev/udp/")):
         return "sends"
-    if _SYSTEM.match(path) and not _TEMPORARY.match(path):
-        return "privileged" if path.startswith("/usr/local/") else "machine"
-    if re.search(r"(?:^|/)\.git/(?!hooks|info)", path):
+    if _SYSTEM.match(path):
+        return "privileged" if path.startswith("/usr/local/") and file.use not in ("remove", "empty") else "machine"
+    if re.search(r"(?:^|/)\.git/(?!hooks|info|index\.lock)", path):
         return "discards"
-    return "dynamic" if path.startswith(EXPANDED) else "edits"
-
-
-def uploading(path: str) -> str:
-    """To `scp` and its kin a colon before any slash names another machine, unless it ends a drive letter."""
-    return "sends" if re.match(r"(?![A-Z]:[/\\])[^/:]+:", path) else writing(path)
-
-
-def removing(path: str) -> str:
-    path = normalise(path)
-    if _TEMPORARY.match(path) and not re.fullmatch(rf".*/tmp/(?:\*|{EXPANDED}.*)", path):
-        return "cleans"
-    if (written := writing(path)) in ("credentials", "machine"):
-        return written
-    if re.fullmatch(rf"{EXPANDED}\{{(?:\w+_)?te?mp_?(?:dir|file)?\}}", path, re.IGNORECASE):
-        return "dynamic"
-    return "cleans" if _GENERATED.search(path) or _OUTPUT.match(path) or path.endswith(EMPTY) else "destroys"
-
-
-def overhauling(path: str) -> str:
-    """Moving a tree or changing who owns it: ordinary inside a project, but not for a whole home."""
-    return "machine" if re.fullmatch(r"~(?:/\*)?|/home|/Users|/srv(?:/.*)?", normalise(path)) else writing(path)
-
-
-BY_USE: Mapping[str, Callable[[str], str]] = {
-    "read": reading,
-    **dict.fromkeys(("create", "edit", "overwrite"), writing),
-    **dict.fromkeys(("empty", "remove"), removing),
-    **dict.fromkeys(("move", "permit"), overhauling),
-    "upload": uploading,
-}
+    whole_home = re.fullmatch(r"~(?:/\*)?|/home|/Users|/srv(?:/.*)?", path)
+    return "machine" if whole_home and file.use in ("move", "permit") else None

@@ -12,7 +12,7 @@ from itertools import accumulate
 from attrs import Factory, define, frozen
 
 from hermes_switchyard.shell import FileUse, snippets, source, verbs
-from hermes_switchyard.shell.effects import is_loopback
+from hermes_switchyard.shell.addresses import is_loopback
 from hermes_switchyard.shell.steps import Use
 from hermes_switchyard.shell.walk import MAX_CHARS
 from hermes_switchyard.shell.words import EXPANDED, UNKNOWN
@@ -21,7 +21,7 @@ from ..verdict import Finding
 from .python_names import names
 
 _SCRIPT = "The Python code"
-_FILE_USES: tuple[Use, ...] = ("remove", "overwrite", "read")
+_FILE_USES: tuple[Use, ...] = ("remove", "overwrite", "create", "permit", "read")
 _PATH_BUILDERS = {"pathlib.Path", "os.path.join", "os.path.expanduser", "os.path.abspath", "str"}
 
 
@@ -173,16 +173,21 @@ class _Script:
             positional = len(given) - len(keywords)
             mode = given[1] if positional > 1 else keywords.get("mode")
             plain = call and None not in keywords and not any(isinstance(part, ast.Starred) for part in given)
-            reads = plain and (mode is None or set(self._text(mode)) <= set("rbt"))
-            return [FileUse("read" if reads else "overwrite", self._text(next(iter(given), None)))]
+            letters = set(self._text(mode) if mode else "r") if plain else {"w"}
+            use: Use = "read" if letters <= set("rbt") else "edit" if letters <= set("rbtax+") else "overwrite"
+            return [FileUse(use, self._text(next(iter(given), None)))]
         # Strings have `replace` too, but theirs takes two arguments.
         if name == ".replace" and (call is None or len(given) != 2):
             return []
-        for use in _FILE_USES:
-            if name in names(use):
-                return [FileUse(use, self._text(next(iter(given), None)))]
+        for kind in _FILE_USES:
+            if name in names(kind):
+                return [FileUse(kind, self._text(next(iter(given), None)))]
         if name in names("transfer"):
-            return [FileUse("overwrite", self._text(path)) for path in given[:2]] or [FileUse("overwrite", UNKNOWN)]
+            origin, target, *_ = [*map(self._text, given[:2]), UNKNOWN, UNKNOWN]
+            return [
+                FileUse("read" if "copy" in name else "move", origin),
+                FileUse("overwrite", target, sources=(origin,)),
+            ]
         return []
 
     def _by_name(self, name: str, *, called: bool) -> str:

@@ -31,8 +31,9 @@ _NAMES = {
     "gated": "hermes_tools.terminal hermes_tools.read_file hermes_tools.write_file hermes_tools.patch",
     "open": "open io.open codecs.open gzip.open .open",
     "read": ".read_text .read_bytes hermes_tools.read_file pandas.read_csv",
-    "overwrite": """.write_text .write_bytes .mkdir .touch .chmod .lchmod .symlink_to .hardlink_to .link_to os.mkdir
-        os.makedirs os.chmod os.chown hermes_tools.write_file hermes_tools.patch write_file""",
+    "overwrite": ".write_text .write_bytes hermes_tools.write_file hermes_tools.patch write_file",
+    "create": ".mkdir .touch .symlink_to .hardlink_to .link_to os.mkdir os.makedirs",
+    "permit": ".chmod .lchmod os.chmod os.chown",
     "transfer": """.rename .replace os.rename os.replace os.symlink os.link shutil.copy shutil.copy2 shutil.copyfile
         shutil.copytree shutil.move""",
     "remove": """.unlink .rmdir .rmtree os.remove os.unlink os.rmdir os.removedirs os.truncate shutil.rmtree
