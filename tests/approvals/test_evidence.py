@@ -90,7 +90,15 @@ def test_with_no_look_a_likely_name_spares_the_prompt_and_clears_nothing(command
     assert on_device(command, verdict(command, None)) == ("ESCALATE", "unproven")
 
 
-@pytest.mark.parametrize("command", ["docker exec app rm -rf dist", "cd $X && rm -rf dist", "ssh web rm -rf dist"])
+@pytest.mark.parametrize("command", ["git mv -f README.md notes.txt", "git merge --abort", "patch -R < a", "make data"])
+def test_a_change_that_no_look_covers_is_not_cleared(command, shop):
+    assert not cleared(command, shop)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["docker exec app rm -rf dist", "cd $X && rm -rf dist", "ssh web rm -rf dist", "find src -execdir rm -r dist ';'"],
+)
 def test_a_look_here_says_nothing_of_elsewhere(command, shop):
     assert not cleared(command, shop)
 

@@ -12,6 +12,7 @@ from attrs import evolve
 from . import files
 from .arguments import Arguments, split
 from .invocation import Invocation, Reading
+from .state import FOLDER
 from .syntax import Simple
 from .words import OUTPUT, UNKNOWN
 
@@ -27,6 +28,8 @@ def read(call: Invocation) -> Reading:
     reading = Reading(["reads"])
     commands = (_fd if call.name.startswith("fd") else _find)(call, reading)
     flow = evolve(call.command.flow, decides_exit_code=False)
+    if {"-execdir", "-okdir"}.intersection(call.words):  # these run beside each file that is found
+        flow = evolve(flow, state=flow.state.setting(FOLDER, UNKNOWN))
     reading.commands = [Simple(words, flow=flow, substituted=call.command.substituted) for words in commands]
     return reading
 

@@ -19,6 +19,8 @@ from .own_rules import OwnRules
 
 _MAX_NESTING = 4
 _MAX_LOOKUPS = 2500
+# With these a program sets aside its own safeguards, gives up work in progress or reaches past the project.
+_OVERRIDES = ("-f", "--force", "--abort", "--skip", "--rmi", "-g", "--global", "--system")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]{1,24}")
 _CHANGES_FOLDER = re.compile(r"chdir|\bcwd\b|\bworkdir\b|\bdir_fd\b")
 _STEER_PROGRAMS = """PATH CDPATH ENV BASH_ENV PS4 LD_* DYLD_* GIT_* LESS* NODE_OPTIONS PERL5* *PAGER *EDITOR *COMMAND
@@ -160,6 +162,8 @@ def _is_vouched_for(step: Step) -> bool:
     """Whether the step's change is all in the files that it names, or is one that the table knows can be undone."""
     if step.wraps and not step.entry.remote:
         return True
+    if step.entry.operands == "subcommands" and step.options.has(*_OVERRIDES):
+        return False
     if step.tasks:
         return all(map(verbs.is_routine, step.tasks))
     if step.entry is UNLISTED:
