@@ -11,6 +11,7 @@ from .contract.decisions import (
     Block,
     Continue,
     Decision,
+    Hold,
     Inquiry,
     Replace,
 )
@@ -45,7 +46,7 @@ from .contract.questions import (
     ScoreAnswer,
 )
 from .contract.receipt import Receipt, ReceiptsError
-from .contract.services import Embedder, HostedRanker, Screen
+from .contract.services import Embedder, HostedRanker, Screen, SkillDescriber
 from .contract.settings import PLUGIN_ID, setting
 from .contract.tool_kinds import ToolKind, tool_kind
 from .contract.totals import Summary
@@ -81,6 +82,7 @@ __all__ = [
     "Excerpt",
     "Feature",
     "Figure",
+    "Hold",
     "HostedRanker",
     "Hosting",
     "Inquiry",
@@ -103,6 +105,7 @@ __all__ = [
     "Score",
     "ScoreAnswer",
     "Screen",
+    "SkillDescriber",
     "Summary",
     "Tool",
     "ToolCall",

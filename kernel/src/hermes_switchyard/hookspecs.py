@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         Block,
         Continue,
         Decision,
+        Hold,
         Inquiry,
         Replace,
     )
@@ -55,6 +56,11 @@ def edit_rejected(kit: Kit[Any], request: ModelRequest, edit: EditPrompt | EditR
 @hookspec
 def after_response(kit: Kit[Any], response: ModelResponse) -> Decision[None] | None:
     """Observe the main model's token usage."""
+
+
+@hookspec
+def hold_tool(kit: Kit[Any], call: ToolCall) -> Decision[Hold] | None:
+    """Send a tool call back to the model before anyone is asked about it."""
 
 
 @hookspec

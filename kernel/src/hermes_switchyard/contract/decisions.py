@@ -76,6 +76,13 @@ class Block:
 
 
 @frozen
+class Hold:
+    """Send a call back unrun, for the model to make again. It is no failure, and no other feature hears of it."""
+
+    message: str
+
+
+@frozen
 class Replace:
     text: str
 

@@ -45,6 +45,11 @@ class HostedRanker(Protocol):
         """Index `documents` now, off a turn's path. False on any failure."""
 
 
+class SkillDescriber(Protocol):
+    def describes(self, turn: Turn) -> bool:
+        """Whether, in a conversation like this turn's, a likely skill is loaded or named with its description."""
+
+
 class Screen(Protocol):
     def findings(self, text: str) -> Sequence[str]:
         """Codes for instructions in `text` that are addressed to the agent."""

@@ -27,7 +27,7 @@ CALLBACKS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
     "llm_request": (model_requests.edit_request, ("before_request",)),
     "llm_execution": (model_requests.execute, ("before_request",)),
     "post_api_request": (model_requests.observe_response, (*_DECIDES, "after_response")),
-    "pre_tool_call": (tool_use.gate, ("before_tool",)),
+    "pre_tool_call": (tool_use.gate, ("hold_tool", "before_tool")),
     "pre_approval_request": (tool_use.announce_review, ("before_review",)),
     "post_tool_call": (tool_use.observe, (*_DECIDES, "after_tool")),
     "transform_tool_result": (tool_use.edit_result, ("after_tool", "edit_tool_result")),

@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from .. import hermes
-from ..contract.decisions import Advise, AskUser, Block, Decision, Replace
+from ..contract.decisions import Advise, AskUser, Block, Decision, Hold, Replace
 from ..contract.events import Review, ToolCall, ToolResult
 from ..contract.questions import Excerpt
 from ..contract.tool_kinds import tool_kind
@@ -40,9 +40,27 @@ class _Sightings:
         return first
 
 
+@attrs.define
+class _Held:
+    """A turn's held calls that Hermes has yet to report as blocked."""
+
+    calls: list[tuple[str, str]] = attrs.Factory(list)
+
+    def take(self, call: ToolCall) -> bool:
+        try:
+            self.calls.remove((call.id, call.name))
+        except ValueError:
+            return False
+        return True
+
+
 def gate(profile: Profile, event: Event) -> dict[str, str] | None:
     """A block beats a question. A gate that the user turned on and that cannot answer is a question."""
     call = _call(profile, event)
+    holds = [held for held in profile.calls.decide("hold_tool", (Hold,), call.turn, call=call) if not held.failed]
+    if holds:
+        call.turn.state(_Held).calls.append((call.id, call.name))
+        return {"action": "block", "message": "\n".join(held.value.effect.message for held in holds)}
     calls = profile.calls.decide("before_tool", (AskUser, Block), call.turn, call=call)
     effects = [decided.value.effect for decided in calls if not decided.failed]
     failed = {decided.feature for decided in calls if decided.failed}
@@ -78,6 +96,8 @@ def _observe_once(profile: Profile, result: ToolResult, hook: str) -> None:
     """Whichever of Hermes's two hooks comes first has the unedited result. Their order differs between releases."""
     turn = result.call.turn
     if not turn.state(_Sightings).is_first(result, hook):
+        return
+    if result.status == "blocked" and turn.state(_Held).take(result.call):
         return
     turn.state(outcome_labels.Outcome).tool_error |= result.failed
     profile.calls.decide("after_tool", (), turn, result=result)
