@@ -14,6 +14,7 @@ from hermes_switchyard import (
     Figure,
     Inquiry,
     Kit,
+    SkillDescriber,
     Tool,
     Turn,
     hookimpl,
@@ -43,6 +44,11 @@ def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquir
     from .turn import decide
 
     return decide(kit, turn)
+
+
+@hookimpl
+def services(kit: Kit[Settings]) -> Mapping[type, object]:
+    return {SkillDescriber: kit.settings}
 
 
 @hookimpl

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from hermes_switchyard import setting
+from hermes_switchyard import Turn, setting
 
 
 @frozen
@@ -51,6 +51,11 @@ class Settings:
     @property
     def routes(self) -> bool:
         return self.automatic_skill_recommendation and self.automatic_skill_routing_mode != "off"
+
+    def describes(self, turn: Turn) -> bool:
+        """Whether skills are routed on the turn's platform. This is the `SkillDescriber` that others rely on."""
+        platforms = self.automatic_skill_platforms
+        return self.routes and (not platforms or "all" in platforms or turn.platform in platforms)
 
     @property
     def loads(self) -> bool:

@@ -26,8 +26,7 @@ _SURE_WITHOUT_JEV = ("explicit_override", "follow_up", "trivial_turn")
 
 
 def decide(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry:
-    platforms = kit.settings.automatic_skill_platforms
-    if platforms and "all" not in platforms and turn.platform not in platforms:
+    if not kit.settings.describes(turn):
         return Decision("skipped", "platform_not_listed")
     if turn.invokes_skill:
         return Decision("skipped", "explicit_override")
