@@ -1,0 +1,48 @@
+"""The requests that prefix's ranking is fitted to and scored on. Even positions are for fitting, odd ones held out."""
+
+import gzip
+import json
+
+from common import read_jsonl
+
+from hermes_switchyard.prompt import ToolSpec
+from hermes_switchyard.text.messages import task_of
+
+FITTING, HELD_OUT = 0, 1
+PEOPLE = ("claude-code-amytis", "claude-code-entire")
+
+
+def sections(path):
+    """The lines under each `[heading]`."""
+    found = {}
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            rows = found.setdefault(line[1:-1], [])
+        elif line and not line.startswith("#"):
+            rows.append(line)
+    return found
+
+
+def conversations(data, half, sources="*"):
+    for path in sorted((data / "sessions").glob(f"{sources}.jsonl.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            yield from (json.loads(line)["messages"] for line in list(lines)[half::2])
+
+
+def typed(data, half):
+    """What people typed in the recorded conversations. Nearly all of it needs only everyday tools."""
+    messages = (message for source in PEOPLE for each in conversations(data, half, source) for message in each)
+    return [
+        task_of(message["content"]) for message in messages if message["role"] == "user" and not message.get("meta")
+    ]
+
+
+def metatool(data, half):
+    """Other people's tools, and requests for them. The halves share no tool, though each is ranked among all."""
+    tools = [
+        ToolSpec(row["name"], row["description"], {}) for row in read_jsonl(data / "routing/metatool/catalog.jsonl")
+    ]
+    own = {tool.name for tool in tools[half::2]}
+    rows = read_jsonl(data / "routing/metatool/dev.jsonl")
+    needing = [(row["text"], row["skills"]) for row in rows if own.intersection(row["skills"])]
+    return tools, needing, [row["text"] for row in rows if not row["skills"]][half::2]

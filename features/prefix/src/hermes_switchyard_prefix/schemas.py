@@ -1,0 +1,64 @@
+"""Parting a JSON Schema into what it accepts and what it says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+MAX_DEPTH = 32
+"""Deeper schemas are left as they are."""
+
+_PROSE = ("description", "title", "examples", "$comment")
+_SAY_NOTHING: tuple[tuple[str, object], ...] = (("required", []), ("default", None))
+# Only these hold schemas. Under any other keyword, such as `const` or `default`, a `description` is data.
+_UNNAMED = frozenset(
+    {"additionalItems", "additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items", "not", "oneOf"}
+    | {"prefixItems", "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties"}
+)
+_NAMED = frozenset({"$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties"})
+
+
+def bare(schema: Any, depth: int = 0) -> Any:
+    """A schema that accepts exactly the same inputs, without the prose."""
+    if depth > MAX_DEPTH:
+        return schema
+    if isinstance(schema, list):
+        return [bare(member, depth + 1) for member in schema]
+    if not isinstance(schema, Mapping):
+        return schema
+    kept = {}
+    for keyword, value in schema.items():
+        if keyword in _UNNAMED:
+            kept[keyword] = bare(value, depth + 1)
+        elif keyword in _NAMED and isinstance(value, Mapping):
+            kept[keyword] = {name: bare(member, depth + 1) for name, member in value.items()}
+        elif keyword not in _PROSE and (keyword, value) not in _SAY_NOTHING:
+            kept[keyword] = value
+    return kept
+
+
+def prose(schema: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+    """What `bare` leaves out, as pairs of a path, such as `tasks[].goal`, and what is said of it."""
+    if depth > MAX_DEPTH:
+        return
+    if isinstance(schema, list):
+        for member in schema:
+            yield from prose(member, path, depth + 1)
+    elif isinstance(schema, Mapping):
+        if said := _said(schema, path):
+            yield path, said
+        for keyword, value in schema.items():
+            if keyword in _UNNAMED:
+                yield from prose(value, f"{path}[]" if keyword in ("items", "prefixItems") else path, depth + 1)
+            elif keyword in _NAMED and isinstance(value, Mapping):
+                for name, member in value.items():
+                    yield from prose(member, f"{path}.{name}" if path else name, depth + 1)
+
+
+def _said(schema: Mapping[str, Any], path: str) -> str:
+    description, title, examples, comment = (schema.get(keyword) for keyword in _PROSE)
+    name = path.rpartition(".")[2]
+    if str(title).lower() == name.replace("_", " ").lower():  # generators make a title of every name
+        title = None
+    parts = (title, description, comment, examples and f"Examples: {examples}")
+    return " ".join(str(part).strip() for part in parts if part)

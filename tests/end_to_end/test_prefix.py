@@ -1,0 +1,83 @@
+"""Briefs and manuals inside real Hermes: what the provider is sent, and what runs."""
+
+import json
+from itertools import pairwise
+
+import pytest
+
+from hermes_switchyard.prompt import Prompt, Route
+from hermes_switchyard.testing import Use
+
+REMEMBER = Use("memory", {"action": "add", "target": "user", "content": "Keeps bees."})
+
+
+@pytest.fixture(autouse=True)
+def skills(hermes):
+    stock = {f"stock-{number}": f"What stock skill number {number} is good for." for number in range(12)}
+    for name, description in stock.items():
+        hermes.add_skill(name, description)
+    hermes.add_skill("my-own", "Written by the user.")
+    (hermes.path / "skills/.bundled_manifest").write_text("".join(f"{name}:0\n" for name in stock))
+
+
+def prompts(server):
+    route = Route(api_mode=getattr(server, "api_mode", "chat_completions"))
+    return [Prompt.read(request, route) for request in server.requests]
+
+
+def texts(prompt):
+    return [(block.kind, block.text) for block in prompt.blocks]
+
+
+def results(prompt):
+    return [block.text for block in prompt.of_kind("result")]
+
+
+def remembered(hermes):
+    path = hermes.path / "memories/USER.md"
+    return path.read_text() if path.exists() else ""
+
+
+@pytest.mark.parametrize("wire", ["anthropic", "openrouter", "responses"])
+def test_a_call_waits_for_its_manual_and_each_request_extends_the_last(hermes, provider, wire):
+    server = provider(wire)
+    hermes.configure(["prefix", "routing", "supervisor"])
+    missing = Use("skill_view", {"name": "no-such-skill"})
+    server.script = [[REMEMBER, REMEMBER], REMEMBER, missing, "Noted.", "Nothing."]
+    hermes.converse(["what is two and two?", "what did we say about ferns last week?"])
+
+    first, held, ran, failed, recalled = sent = prompts(server)
+    tools = {tool.name: tool for tool in first.tools}
+    assert "description" not in json.dumps(tools["memory"].parameters)
+    assert "description" in json.dumps(tools["terminal"].parameters)
+    assert "stock-7" in first.system
+    assert "number 7" not in first.system
+    assert "my-own: Written by the user." in first.system
+    assert "Manual for" not in first.blocks[-1].text
+
+    assert all("Not run yet" in result for result in results(held))
+    assert sum("[Manual for memory " in result for result in results(held)) == 1
+    assert json.loads(results(ran)[-1])["success"]
+    assert remembered(hermes).count("Keeps bees.") == 1
+    assert "[Manual for skill_view " in results(failed)[-1]
+    assert "[Manual for session_search " in recalled.blocks[-1].text
+    for earlier, later in pairwise(sent):
+        assert texts(later)[: len(earlier.blocks)] == texts(earlier)
+    assert hermes.receipts("supervisor") == []
+
+
+def test_a_resumed_conversation_keeps_its_prefix_and_its_manuals(hermes, model):
+    hermes.configure(["prefix", "routing"])
+    hermes.chat("remember that I keep bees")
+    session = hermes.receipts("prefix")[0].session_id
+
+    hermes.add_skill("brand-new", "Added since.")
+    (hermes.path / "skills/.usage.json").write_text(json.dumps({"stock-3": {"use_count": 1}}))
+    hermes.configure(["prefix", "routing"], {"whole_tools": ["*"]})
+    model.script = [REMEMBER]
+    hermes.chat("go on", "--resume", session)
+
+    first, resumed, _ = prompts(model)
+    assert "[Manual for memory " in first.blocks[-1].text
+    assert texts(resumed)[: len(first.blocks)] == texts(first)
+    assert "Keeps bees." in remembered(hermes)
