@@ -26,7 +26,7 @@ _ASIDE = re.compile(r" \([^()]{0,200}\)")
 _CUES = (
     re.compile(r"^[ #]*(?:WHEN|WHEN TO USE[^:\n]{0,20}|When to use|USE FOR|USE WHEN)(?::|$)\s*(?:- )?", re.MULTILINE),
     re.compile(
-        r"(?=\b(?:Use|Call|Create|call)\b(?: this| it)?(?: tool)?(?: only| proactively)? "
+        r"(?:(?<=[.!?] )|(?<=\n)|(?<=— ))(?=(?:[Uu]se|[Cc]all|Create)(?: this| it)?(?: tool)?(?: only| proactively)? "
         r"(?:when|whenever|for|if|any time)\b)"
     ),
 )

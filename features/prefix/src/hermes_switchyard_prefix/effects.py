@@ -31,7 +31,7 @@ _SECOND_ACT = frozenset({"and", "or", "then"})
 # Arguments that say what to do, not what to look at.
 _ORDERS = frozenset(
     {"action", "body", "cmd", "code", "command", "expression", "method", "op", "operation", "script", "sql"}
-    | {"statement", "destination", "filename", "output", "output_file", "output_path", "save_path", "save_to"}
+    | {"dest", "destination", "download", "filename", "output", "save", "statement"}
 )
 _CHANGING_QUERY = re.compile(
     r"\b(?:alter|create|delete|drop|grant|insert|merge|mutation|truncate|update)\b", re.IGNORECASE
@@ -49,14 +49,17 @@ def changes_nothing(tool: ToolSpec, arguments: Mapping[str, Any]) -> bool:
 def _is_a_reader(tool: ToolSpec) -> bool:
     """Its name and its description must both say so: `mark_read` and `drop_view` only sound like it."""
     own_name = tool.name.rpartition("__")[2]
-    words = re.findall("[A-Z]?[a-z]+", own_name)
-    named_so = tool_kind(own_name) == "read" and _SECOND_ACT.isdisjoint(map(str.lower, words))
+    named_so = tool_kind(own_name) == "read" and _SECOND_ACT.isdisjoint(_words(own_name))
     return named_so and _READING_VERB.match(tool.description.lstrip()) is not None
 
 
 def _gives_orders(name: str, value: object) -> bool:
-    if name.lower() in _ORDERS:
+    if _ORDERS.intersection(_words(name)):
         return bool(value) and not _READING_VERB.fullmatch(str(value))
     if value is True:  # a switch such as `delete_after` or `mark_as_read`
         return tool_kind(name) in ("write", "exec") or name.lower().startswith(("mark", "clear"))
     return name.lower() == "query" and _CHANGING_QUERY.search(str(value)) is not None
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name)]

@@ -8,7 +8,6 @@ from functools import cache
 from .request import Request
 from .weights import fitted
 
-
 # No message shows that one of these will be needed. The browser's other tools come with `browser_navigate`.
 _UNFORESEEN = frozenset(
     {"browser_back", "browser_click", "browser_console", "browser_get_images", "browser_press", "browser_scroll"}
