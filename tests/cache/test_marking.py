@@ -69,8 +69,9 @@ def test_someone_who_never_pauses_never_pays_for_the_hour(account):
 
 def test_someone_who_takes_breaks_gets_the_hour_on_that_platform_alone(account):
     user = account()
-    for pause in (10, 900) * 8:
-        user.say(pause)
+    for _ in range(8):
+        user.say(900)
+        user.say(10, tokens=50)
     assert (set(user.lives), user.cost < 0.6 * user.plain_cost) == ({ONE_HOUR}, True)
     user.say(session="other", platform="cli")
     assert ONE_HOUR not in user.lives
@@ -84,11 +85,22 @@ def test_a_cron_job_keeps_its_head_for_an_hour_only_if_it_runs_that_often(accoun
     assert cron.cost < share * cron.plain_cost
 
 
+def test_a_conversation_without_breaks_is_not_left_dearer_by_the_habits_of_others(account):
+    user = account()
+    for _ in range(8):
+        user.say(900)
+        user.say(10, tokens=50)
+    user.cost = user.plain_cost = 0
+    for _ in range(30):
+        user.say(session="busy", tokens=500)
+    assert user.cost < 1.01 * user.plain_cost
+
+
 def test_a_gateway_that_ignores_the_hour_stops_being_asked_for_it(account):
     user = account(honours_the_hour=False)
     for pause in range(900, 912):
         user.say(pause)
-        user.say(10, tokens=100)
+        user.say(10, tokens=50)
     assert user.host.receipts("cache", "before_request")[-1].reason == "hour_ignored_by_route"
     assert set(user.lives) == {FIVE_MINUTES}
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from attrs import define
+from attrs import define, evolve
 
 from hermes_switchyard import Decision, EditPrompt, Kit, ModelRequest, now
 from hermes_switchyard.prompt import FIVE_MINUTES, ONE_HOUR, MarkCache, edited
 
 from . import _hermes
 from .heads import splits
-from .lives import lives
+from .lives import Allowance, lives
 from .markers import positions
 from .pace import Paces, audience_of
 from .settings import Settings
@@ -31,11 +31,13 @@ def mark(kit: Kit[Settings], request: ModelRequest) -> Decision[EditPrompt] | No
     new_splits = [] if prompt.steps else splits(prompt)
     if new_splits:
         prompt = edited(prompt, new_splits)
-    markers = positions(prompt, 0 if new_splits else cache.cached)
+        cache = evolve(cache, prompt=prompt, held=())
+    markers = positions(prompt, cache.cached)
     if reason := _hermes_life_stands(kit, request):
         chosen = dict.fromkeys(markers, min(request.prompt.markers.values(), default=FIVE_MINUTES))
     else:
-        chosen = lives(prompt, markers, 0 if new_splits else cache.cached, cache.rules, pace)
+        allowance = request.turn.conversation.state(Allowance)
+        chosen = lives(cache, markers, pace, allowance, scheduled=request.turn.platform == "cron")
         reason = "pauses_pay_for_an_hour" if ONE_HOUR in chosen.values() else "five_minutes_is_cheaper"
     edit = EditPrompt([*new_splits, MarkCache({prompt.blocks[at].ref: life for at, life in chosen.items()})])
     return Decision("marked", reason, edit, {"lives": list(chosen.values())})
