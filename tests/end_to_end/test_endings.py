@@ -29,6 +29,7 @@ def test_a_chat_ends_cleanly_while_skills_are_being_embedded_and_receipts_are_lo
 
 
 _FORK = """
+import multiprocessing
 from hermes_switchyard import Embedder
 from hermes_switchyard.runtime.profiles import Profiles
 
@@ -37,12 +38,15 @@ kit = Profiles.of_plugin.serving().kit("embeddings")
 embedder = kit.service(Embedder)
 assert embedder.ready(wait=True)
 kit.background(lambda: embedder.embed_many(["a long passage " * 40] * 10**6))
-if child := os.fork():
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
-else:
+
+def take_a_turn():
     new_agent(session_id="child").run_conversation("service the widgets of line 3")
     assert kit.service(Embedder).embed("hello").any()
-    kit.background(lambda: kit.service(Embedder).embed_many(["a long passage " * 40] * 10**6))
+
+child = multiprocessing.get_context("fork").Process(target=take_a_turn)
+child.start()
+child.join()
+print(child.exitcode)
 """
 
 
@@ -72,4 +76,4 @@ def test_a_program_ends_cleanly_while_the_browser_waits_for_a_page(hermes, model
             "while turn.is_alive() and not os.path.exists('loading'): time.sleep(0.05)\n"
             "print(json.dumps(turn.is_alive()))"
         )
-    assert json.loads(said.splitlines()[-1])
+    assert json.loads(said.splitlines()[-1]), model.requests[-1]["messages"][-1]["content"]

@@ -73,6 +73,16 @@ def test_receipts_are_on_disk_at_exit(tmp_path, leave):
     assert queries.summarize(tmp_path).count == 1
 
 
+def test_a_forked_worker_stores_its_own_receipts_and_not_its_parents(tmp_path):
+    fork = (
+        "import multiprocessing; write('parent')\n"
+        "def work(): global writer; writer = Writer(Path(sys.argv[1])); write('child')\n"
+        "child = multiprocessing.get_context('fork').Process(target=work); child.start(); child.join()"
+    )
+    finish(start(tmp_path, fork))
+    assert queries.summarize(tmp_path).counts("feature") == {"parent": 1, "child": 1}
+
+
 def test_a_full_disk_drops_receipts_until_there_is_room(tmp_path):
     write(tmp_path)
     output = finish(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import logging
 import math
+import os
 import threading
 from collections import deque
 from contextlib import suppress
@@ -29,8 +30,17 @@ class _AtExit(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.writers: WeakSet[Writer] = WeakSet()
+        self._covered = 0
         atexit.register(self.flush)
         after_fork(self.writers.clear)  # what the parent has queued is the parent's to store
+
+    def cover_worker_process(self) -> None:
+        """A forked `multiprocessing` worker skips both, and runs only that module's own finalizers."""
+        from multiprocessing.util import Finalize
+
+        if self._covered != os.getpid():
+            self._covered = os.getpid()
+            Finalize(None, self.flush, exitpriority=0)
 
     def flush(self) -> None:
         for writer in list(self.writers):
@@ -90,6 +100,7 @@ class Writer:
         self.flush()
 
     def _run(self) -> None:
+        _at_exit.cover_worker_process()
         self._hurry.wait(_LINGER_SECONDS)
         while True:
             with self._changed:
