@@ -96,9 +96,9 @@ def test_a_store_that_the_first_release_wrote_still_opens(tmp_path):
     assert [store.read(evidence_id(text)) for text in (LOG, "more")] == [LOG, "more"]
 
 
-def test_tools_cost_nothing_by_default_and_little_when_on(switchyard):
-    assert switchyard(["context"]).visible_tools() == {}
-    assert list(switchyard(["context"], TRIMMING).visible_tools()) == ["jev_context_rehydrate"]
+def test_tools_cost_little_and_nothing_when_they_have_no_use(switchyard):
+    assert switchyard(["context"], {"context_working_set": False}).visible_tools() == {}
+    assert list(switchyard(["context"]).visible_tools()) == ["jev_context_rehydrate"]
     schemas = switchyard(["context"], {"context_governor": True}).visible_tools().values()
     assert len(schemas) == 2
     assert len(json.dumps([{"type": "function", "function": schema} for schema in schemas])) <= 900

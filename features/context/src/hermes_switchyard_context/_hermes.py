@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -15,8 +15,8 @@ from .settings import ENGINE
 log = logging.getLogger(__name__)
 
 Messages = list[dict[str, Any]]
-Compact = Callable[[str, Messages, float, str], Messages | None]
-"""From a session id, its messages, their size over the threshold and a focus: new messages, or `None`."""
+Compact = Callable[[str, Messages, float, str, str], Messages | None]
+"""From a session id, its messages, their size over the threshold, a focus and the model: new messages, or `None`."""
 
 INTERNALS = Internals()
 _THREATS = INTERNALS.add(
@@ -30,7 +30,25 @@ _DEFERRED_TOOLS = INTERNALS.add(
     "knowing which deferred tools an agent may call",
     "nothing is set aside or trimmed where Hermes defers our tools",
 )
+_FORGET_READS = INTERNALS.add(
+    "tools.file_tools_read_tracking, tools.file_tools:reset_file_dedup",
+    "letting a file that was set aside be read again",
+    "only rehydration brings it back",
+)
+_TASK = INTERNALS.add(
+    "agent.turn_context:_current_task_id",
+    "doing so for one conversation",
+    "every conversation's next repeated read is answered in full",
+    attribute=True,
+)
+_SESSIONS = INTERNALS.add(
+    "agent.agent_init:_session_db",
+    "rehydrating from a conversation that Hermes has compacted",
+    "what the summary replaced cannot be rehydrated",
+    attribute=True,
+)
 
+_MOST_ANCESTORS = 20
 _SCANNED_CHARS = 30_000  # some of its patterns take seconds on a megabyte built to slow them
 # Hermes's `compression` settings reach only its own compressor, so the engine takes them over.
 _COMPRESSION_SETTINGS: Mapping[str, tuple[str, Callable[[Any], object]]] = {
@@ -62,6 +80,22 @@ def can_call(turn: Turn, tool: str) -> bool:
     return deferred is not None and tool in deferred(turn.agent)
 
 
+def forget_reads(turn: Turn) -> None:
+    """Hermes answers a repeated read by pointing at the first, unless it is told that this is out of view."""
+    if forget := _FORGET_READS.loaded():
+        forget(_TASK.of(turn.agent))
+
+
+def archived_messages(turn: Turn) -> Iterator[Messages]:
+    """All that Hermes has saved of the conversation, and of each one that it continues."""
+    sessions, session_id = _SESSIONS.of(turn.agent), turn.conversation.id
+    for _ in range(_MOST_ANCESTORS):
+        if not (sessions and session_id):
+            return
+        yield sessions.get_messages(session_id, include_inactive=True)
+        session_id = (sessions.get_session(session_id) or {}).get("parent_session_id") or ""
+
+
 def context_engine(config: Mapping[str, Any], compact: Compact) -> object | None:
     """Hermes's compressor, with its thresholds and cooldowns, but trying `compact` first."""
     compressor = _COMPRESSOR.find()
@@ -76,7 +110,7 @@ def context_engine(config: Mapping[str, Any], compact: Compact) -> object | None
         ) -> Messages:
             fullness = (current_tokens or self.last_prompt_tokens) / max(self.threshold_tokens, 1)
             session_id = getattr(self, "_session_id", "")
-            if compacted := compact(session_id, messages, fullness, focus_topic or ""):
+            if compacted := compact(session_id, messages, fullness, focus_topic or "", self.model):
                 return self._accept(compacted)
             options |= {"current_tokens": current_tokens, "focus_topic": focus_topic}
             try:

@@ -7,8 +7,10 @@ from typing import Any
 
 from hermes_switchyard import (
     Advise,
+    Block,
     Check,
     Decision,
+    EditPrompt,
     EditRequest,
     Feature,
     Figure,
@@ -17,6 +19,7 @@ from hermes_switchyard import (
     Replace,
     Screen,
     Tool,
+    ToolCall,
     ToolResult,
     Turn,
     VerificationPassed,
@@ -68,11 +71,19 @@ def services() -> Mapping[type, object]:
 
 
 @hookimpl
-@only_if("tool_shaping")
-def before_request(request: ModelRequest) -> Decision[EditRequest] | None:
+def before_request(kit: ContextKit, request: ModelRequest) -> Decision[EditPrompt | EditRequest] | None:
     from .shaping import shape
+    from .working_set.requests import decide
 
-    return shape(request)
+    return (kit.settings.tool_shaping and shape(request)) or decide(kit, request)
+
+
+@hookimpl
+@only_if("context_working_set")
+def before_tool(call: ToolCall) -> Decision[Block] | None:
+    from .working_set.writes import check
+
+    return check(call)
 
 
 @hookimpl
@@ -117,6 +128,8 @@ def extend_hermes(kit: ContextKit, ctx: Any) -> None:
 
 @hookimpl
 def warm_up(kit: ContextKit) -> None:
+    if kit.settings.context_working_set:
+        from .working_set import requests, writes  # noqa: F401
     if kit.settings.repeated_output_compaction:
         from .trimming import results  # noqa: F401
     if kit.settings.retrieved_screen_enabled:
@@ -134,6 +147,8 @@ def status(kit: ContextKit) -> Iterable[Check]:
 @hookimpl
 def report(totals: Mapping[str, float]) -> Iterable[Figure]:
     labels = {
+        "blocks_set_aside": "Old results and arguments set aside",
+        "writes_sent_back": "Writes sent back",
         "trimmed_chars": "Characters cut from logs",
         "results_anchored": "Tool results set aside at compaction",
         "rehydrations": "Originals asked for again",

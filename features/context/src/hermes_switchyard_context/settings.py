@@ -14,6 +14,7 @@ REHYDRATE = "jev_context_rehydrate"
 
 @frozen
 class Settings:
+    context_working_set: bool = setting(True, "Leave old tool results and arguments out of requests, one call away.")
     repeated_output_compaction: bool = setting(False, "Cut routine lines from build, install and test logs.")
     retrieved_screen_enabled: bool = setting(False, "Flag instructions to the agent in web and search results.")
     context_governor: bool = setting(False, "Offer `jev_context_curate`. Choosing `context.engine: jev` does too.")
@@ -38,3 +39,7 @@ def governs(kit: ContextKit) -> bool:
 
 def stores(kit: ContextKit) -> bool:
     return kit.settings.repeated_output_compaction or governs(kit)
+
+
+def rehydrates(kit: ContextKit) -> bool:
+    return kit.settings.context_working_set or stores(kit)

@@ -7,7 +7,7 @@ from typing import Any
 
 from hermes_switchyard import Decision, Tool, ToolCall
 
-from .settings import ContextKit, governs, stores
+from .settings import ContextKit, governs, rehydrates
 
 _LINE = {"type": "integer", "minimum": 1}
 _QUOTED = {"type": "integer", "minimum": 40, "maximum": 1_200, "x-hidden": True}
@@ -50,7 +50,7 @@ REHYDRATE = Tool(
         "required": ["evidence_id"],
     },
     _rehydrate,
-    available=stores,
+    available=rehydrates,
 )
 CURATE = Tool(
     "jev_context_curate",

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from .. import payload
 from ..evidence import evidence_id, ids_in, store_of
-from ..settings import ContextKit
+from ..settings import REHYDRATE, ContextKit
 from .policy import Item
 
 MARK = "JEV_CONTEXT_ANCHOR"
@@ -15,7 +16,13 @@ _REDACTED_CHARS = 4_000  # enough beyond any prefix that a secret is seen whole
 
 
 def is_anchor(content: str) -> bool:
-    return f"[{MARK} " in content
+    return content.startswith(f"[{MARK} ")
+
+
+def heading(key: str, chars: int, state: str, way_back: str, *, failed: bool = False, facts: str = "") -> str:
+    """An anchor's first line. `way_back` is how this host lets `jev_context_rehydrate` be called."""
+    facts = f"evidence_id={key} chars={chars}{' failed' if failed else ''}{facts}"
+    return f"[{MARK} {facts}: {state}, {way_back} returns it]"
 
 
 def key_of(item: Item) -> str:
@@ -23,13 +30,12 @@ def key_of(item: Item) -> str:
     return _origin(item) or evidence_id(item.content)
 
 
-def anchor(item: Item, redact: Callable[[str], str], prefix_chars: int = PREFIX_CHARS) -> str:
+def anchor(item: Item, redact: Callable[[str], str], way_back: str, prefix_chars: int = PREFIX_CHARS) -> str:
     key = key_of(item)
-    facts = f"evidence_id={key} chars={len(item.content)}{' failed' if item.failed else ''}"
     # Naming the evidence that the item points to keeps that evidence in the store.
     inner = "".join(f" mentions={other}" for other in dict.fromkeys(ids_in(item.content)[:8]) if other != key)
-    head = f"[{MARK} {facts}{inner}: set aside, jev_context_rehydrate returns it]"
-    if not prefix_chars or item.content.startswith("<untrusted_tool_result"):  # its prefix would lose the closing tag
+    head = heading(key, len(item.content), "set aside", way_back, failed=item.failed, facts=inner)
+    if not prefix_chars or payload.is_untrusted(item.content):
         return head
     return f"{head}\n{redact(item.content[:_REDACTED_CHARS])[:prefix_chars]}…"
 
@@ -42,5 +48,5 @@ def keep_originals(kit: ContextKit, items: Sequence[Item]) -> None:
 
 
 def _origin(item: Item) -> str:
-    rehydrated = item.tool == "jev_context_rehydrate" and not item.failed
+    rehydrated = item.tool == REHYDRATE and not item.failed
     return next(iter(ids_in(str(item.args.get("evidence_id")))), "") if rehydrated else ""

@@ -12,15 +12,18 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from hermes_switchyard import Decision, JevError, Turn, text_of
+from hermes_switchyard.prompt import Prompt, Route
 
+from .._hermes import can_call
 from ..evidence import StoreError, store_of
-from ..settings import ContextKit
+from ..settings import REHYDRATE, ContextKit
 from . import device, hosted
 from .anchors import PREFIX_CHARS, anchor, keep_originals
 from .leases import Leases
 from .policy import MAX_ITEMS, Action, Estimate, Item, choose
-from .transcript import Message, goal_of, tool_results, user_texts
+from .transcript import Message, goal_of, items_of, pins, user_texts
 
+_SIGNED_THINKING = ("reasoning_details", "anthropic_content_blocks", "codex_reasoning_items")
 _ANCHOR_CHARS = 350
 _SMALLEST = 2 * _ANCHOR_CHARS
 _AIM = 0.5  # of the threshold: each compaction costs a cache miss, so free plenty
@@ -29,12 +32,17 @@ _HEADROOM = 1.5  # shortlist more than is needed, in case Jev wants some kept
 
 
 def compact(
-    kit: ContextKit, turn: Turn, messages: Sequence[Message], *, fullness: float, focus: str = ""
+    kit: ContextKit, turn: Turn, messages: Sequence[Message], *, fullness: float, focus: str = "", model: str = ""
 ) -> Decision[list[Message]]:
     """`fullness` is the prompt's size over the compaction threshold. With no effect, Hermes's compressor runs."""
+    prompt = Prompt.read({"messages": messages}, Route(model=model))
+    if prompt.binds_thinking and any(message.get(field) for message in messages for field in _SIGNED_THINKING):
+        return Decision("delegated", "thinking_bound")
+    if not can_call(turn, REHYDRATE):
+        return Decision("delegated", "no_way_back")
     size = sum(map(_size, messages))
     limit = size / max(fullness, 1)
-    items = tool_results(messages, turn.conversation.state(Leases))
+    items = _tool_results(prompt, turn.conversation.state(Leases))
     estimator = device.ESTIMATORS[kit.settings.context_ranking]
     local = dict(zip(items, estimator(list(items.values()), goal_of(messages, focus)), strict=True))
     wanted, needed = size - limit * _AIM, size - limit * _ENOUGH
@@ -56,7 +64,7 @@ def compact(
     chosen = set_aside(items, dict(zip(shortlist, refined, strict=True)), wanted)
     if _saving([items[at] for at in chosen]) < needed:
         return Decision("delegated", "too_little_to_anchor", reply=reply)
-    return attrs.evolve(_anchored(kit, messages, items, chosen), reply=reply)
+    return attrs.evolve(_anchored(kit, turn, messages, items, chosen), reply=reply)
 
 
 def set_aside(items: Mapping[int, Item], estimates: Mapping[int, Estimate], wanted: float) -> dict[int, Action]:
@@ -68,6 +76,16 @@ def set_aside(items: Mapping[int, Item], estimates: Mapping[int, Estimate], want
             chosen[at] = action
             wanted -= _saving([items[at]])
     return chosen
+
+
+def _tool_results(prompt: Prompt, leases: Leases) -> dict[int, Item]:
+    """By their message's position. Room is short, so a failure also counts as settled by any later verification."""
+    items, results = items_of(prompt), {}
+    for item, pin in zip(items, pins(items, prompt.steps), strict=True):
+        result = prompt.blocks[prompt.positions["result", item.id]]
+        released = pin == "leased_failure" and not leases.holds(result.call_id)
+        results[result.message] = attrs.evolve(item, pin="" if released else pin)
+    return results
 
 
 def _shortlist(items: Mapping[int, Item], estimates: Mapping[int, Estimate], wanted: float) -> list[int]:
@@ -82,7 +100,7 @@ def _shortlist(items: Mapping[int, Item], estimates: Mapping[int, Estimate], wan
 
 
 def _anchored(
-    kit: ContextKit, messages: Sequence[Message], items: Mapping[int, Item], chosen: Mapping[int, Action]
+    kit: ContextKit, turn: Turn, messages: Sequence[Message], items: Mapping[int, Item], chosen: Mapping[int, Action]
 ) -> Decision[list[Message]]:
     if not kit.shadow:
         try:
@@ -92,7 +110,9 @@ def _anchored(
             return Decision("delegated", error.reason)
     compacted, saved = list(messages), 0
     for at, action in chosen.items():  # a dropped result still answers its call, with a bare anchor
-        content = anchor(items[at], kit.redact, 0 if action is Action.DROP else PREFIX_CHARS)
+        content = anchor(
+            items[at], kit.redact, turn.how_to_call(REHYDRATE), 0 if action is Action.DROP else PREFIX_CHARS
+        )
         compacted[at] = {**messages[at], "content": content}
         saved += len(items[at].content) - len(content)
     detail = {"actions": Counter(chosen.values()), "pins": Counter(item.pin for item in items.values() if item.pin)}

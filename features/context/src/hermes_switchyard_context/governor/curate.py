@@ -11,11 +11,12 @@ import attrs
 from hermes_switchyard import Decision, Excerpt, ToolCall, ToolError
 
 from ..evidence import StoreError, evidence_id
-from ..settings import ContextKit
+from ..settings import REHYDRATE, ContextKit
 from . import device, hosted
 from .anchors import PREFIX_CHARS, anchor, is_anchor, keep_originals, key_of
 from .leases import Leases
 from .policy import Action, Estimate, Item, choose
+from .subjects import Subject
 from .transcript import first, has_failed
 
 _PRESERVED_TAIL = 4
@@ -28,14 +29,14 @@ def curate(kit: ContextKit, call: ToolCall) -> Decision[Mapping[str, Any]]:
         raise ToolError("invalid_request", "items must have distinct ids")
     leases = call.turn.conversation.state(Leases)
     tail = len(given) - call.args.get("preserve_tail", _PRESERVED_TAIL)
-    items = [_item(entry, leases, in_tail=at >= tail) for at, entry in enumerate(given)]
+    items = [_item(entry, at, leases, in_tail=at >= tail) for at, entry in enumerate(given)]
     estimator = device.ESTIMATORS[kit.settings.context_ranking]
     local = list(zip(items, estimator(items, goal), strict=True))
     estimates, reply = hosted.refine(kit, call.turn, Excerpt(goal, hosted.PREVIEW_CHARS), local)
 
     decisions, curated, removed = [], [], []
     for entry, item, estimate in zip(given, items, estimates, strict=True):
-        decision, content = _verdict(kit, item, estimate, call.args)
+        decision, content = _verdict(kit, item, estimate, call)
         decisions.append(decision)
         if content is not None:
             curated.append({**entry, "content": content})
@@ -55,7 +56,7 @@ def curate(kit: ContextKit, call: ToolCall) -> Decision[Mapping[str, Any]]:
     return Decision("curated", f"by_{kit.settings.context_ranking}", result, stats, reply=reply)
 
 
-def _item(entry: Mapping[str, Any], leases: Leases, *, in_tail: bool) -> Item:
+def _item(entry: Mapping[str, Any], position: int, leases: Leases, *, in_tail: bool) -> Item:
     content, kind, recoverable = entry["content"], entry.get("kind", "").lower(), entry.get("recoverable", False)
     lease = entry.get("metadata", {}).get("lease")
     failed = "error" in kind or "fail" in kind or has_failed(content)
@@ -68,17 +69,24 @@ def _item(entry: Mapping[str, Any], leases: Leases, *, in_tail: bool) -> Item:
         "leased_failure": leased and leases.holds(evidence_id(content)),
         "protected_tail": in_tail,
     }
-    return Item(entry["id"], content, failed=failed, recoverable=recoverable, pin=first(pins))
+    return Item(
+        entry["id"],
+        content,
+        failed=failed,
+        recoverable=recoverable,
+        pin=first(pins),
+        subject=Subject("log"),
+        step=position,
+    )
 
 
-def _verdict(
-    kit: ContextKit, item: Item, estimate: Estimate, options: Mapping[str, Any]
-) -> tuple[dict[str, Any], str | None]:
+def _verdict(kit: ContextKit, item: Item, estimate: Estimate, call: ToolCall) -> tuple[dict[str, Any], str | None]:
     """The item's entry in `decisions`, and the content that is left of it."""
-    action, reason = choose(item, estimate)
+    (action, reason), options = choose(item, estimate), call.args
     content = None if action is Action.DROP else item.content
     if action is Action.ANCHOR:
-        content = anchor(item, kit.redact, int(options.get("anchor_chars") or options.get("stub_chars", PREFIX_CHARS)))
+        quoted = int(options.get("anchor_chars") or options.get("stub_chars", PREFIX_CHARS))
+        content = anchor(item, kit.redact, call.turn.how_to_call(REHYDRATE), quoted)
         if len(content) >= len(item.content):
             action, reason, content = Action.KEEP, "shorter_than_anchor", item.content
     decision: dict[str, Any] = {"id": item.id, "action": action, "reason": reason}

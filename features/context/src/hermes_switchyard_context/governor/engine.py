@@ -9,7 +9,9 @@ from ..settings import ContextKit
 
 
 def new_engine(registering: ContextKit) -> object | None:
-    def compact(session_id: str, messages: _hermes.Messages, fullness: float, focus: str) -> _hermes.Messages | None:
+    def compact(
+        session_id: str, messages: _hermes.Messages, fullness: float, focus: str, model: str
+    ) -> _hermes.Messages | None:
         from .compaction import compact
 
         kit, clock = registering.serving(), Deadline(0)
@@ -18,7 +20,7 @@ def new_engine(registering: ContextKit) -> object | None:
         conversation = kit.conversation(session_id)
         turn = conversation.turn or Turn("", conversation)
         try:
-            decision = compact(kit, turn, messages, fullness=fullness, focus=focus)
+            decision = compact(kit, turn, messages, fullness=fullness, focus=focus, model=model)
         except Exception as error:
             decision = Decision("delegated", "feature_raised", detail={"error": type(error).__name__})
         kit.record(decision, turn, event="compaction", latency_ms=clock.elapsed_ms)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
 
 from hermes_switchyard import Deadline, Excerpt, JevError, Noul, Reply, Turn
@@ -59,5 +58,5 @@ def refine(
 def _preview(item: Item, order: int) -> Mapping[str, object]:
     preview = {"order": order, "preview": Excerpt(item.content, PREVIEW_CHARS)}
     if item.tool:
-        preview["call"] = Excerpt(f"{item.tool} {json.dumps(item.args, ensure_ascii=False)}", CALL_CHARS)
+        preview["call"] = Excerpt(item.call, CALL_CHARS)
     return preview

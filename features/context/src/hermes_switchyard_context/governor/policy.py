@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from enum import StrEnum
+from functools import cached_property
+from pathlib import PureWindowsPath
 from typing import Any
 
 from attrs import Factory, frozen
+
+from .subjects import Subject
 
 MAX_ITEMS = 48
 
@@ -18,9 +23,9 @@ class Action(StrEnum):
     DROP = "DROP"
 
 
-@frozen
+@frozen(eq=False, slots=False)
 class Item:
-    """A piece of context, usually one tool result."""
+    """A piece of context, usually one tool call with its result."""
 
     id: str
     content: str
@@ -31,6 +36,30 @@ class Item:
     """Doing the same again would give it back."""
     pin: str = ""
     """Why it must stay as it is, if it must: a reason code."""
+    subject: Subject = Factory(Subject)
+    step: int = 0
+    """How many model calls had been made when it joined the conversation."""
+    turn: int = 0
+    """How many messages the user had sent by then."""
+
+    @cached_property
+    def call(self) -> str:
+        return f"{self.tool} {json.dumps(self.args, sort_keys=True, ensure_ascii=False)}"
+
+    @cached_property
+    def edits(self) -> bool:
+        return self.subject.kind in ("write", "patch")
+
+    @cached_property
+    def file(self) -> str:
+        """The one file that a file tool read or changed."""
+        paths = self.subject.paths
+        return paths[0] if len(paths) == 1 and (self.edits or self.subject.kind == "read") else ""
+
+    @cached_property
+    def file_names(self) -> tuple[str, ...]:
+        """Without their folders, since one call's path is relative and another's is not."""
+        return tuple(name for path in self.subject.paths if (name := PureWindowsPath(path).name))
 
 
 @frozen

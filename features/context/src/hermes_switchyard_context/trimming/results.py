@@ -27,8 +27,6 @@ def trim_result(kit: ContextKit, result: ToolResult) -> Decision[Replace] | None
         return Decision("kept", "wanted_whole")
     if not can_call(turn, REHYDRATE):
         return Decision("kept", "no_way_back")
-    if "PRIVATE KEY" in log:  # masking a key joins its lines, so the stored original's numbers would be wrong
-        return Decision("kept", "holds_a_key")
     source = source_of(command)
     return Decision("kept", "not_a_log") if source == "data" else _trimmed(kit, result, log, source)
 

@@ -1,0 +1,29 @@
+"""When setting things aside pays: a change to the history loses the provider's cache from there on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from hermes_switchyard.prompt import CHARS_PER_TOKEN, CacheState
+
+HORIZON = 8
+"""The calls in which a batch must repay its miss. Most conversations last longer, but waiting makes a larger batch."""
+SMALLEST_CHARS = 1_000
+
+
+def best_start(cache: CacheState, saved: Mapping[int, int]) -> int | None:
+    """From which position on to act, given the characters that each would save; `None` if from none."""
+    chosen, best, total, cached = None, 0.0, 0, 0
+    for position in sorted(saved, reverse=True):
+        total += saved[position]
+        cached += saved[position] if position < cache.cached else 0
+        if total >= SMALLEST_CHARS and (gain := net_gain(cache, position, total, cached)) > best:
+            chosen, best = position, gain
+    return chosen
+
+
+def net_gain(cache: CacheState, position: int, saved: int, cached: int) -> float:
+    """In input tokens, from saving these characters at `position` and after it, of which some are cached."""
+    read = cache.rules.read
+    miss = cache.cost_of_change(position) - cached / CHARS_PER_TOKEN * (cache.write_price - read)
+    return saved / CHARS_PER_TOKEN * read * HORIZON - max(miss, 0)
