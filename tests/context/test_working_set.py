@@ -62,7 +62,7 @@ class Talk:
         self.request(pause)
         return len(self.messages) - 1
 
-    def idle(self, calls=40):
+    def idle(self, calls=20):
         """Small calls, and then a pause that loses the cache."""
         for n in range(calls):
             self.use("terminal", {"command": f"echo {n}"}, {"output": str(n), "exit_code": 0})
@@ -314,7 +314,7 @@ def test_bound_thinking_keeps_the_history_as_it_is_until_the_turn_is_over(switch
     assert talk.aside(at)
     talk.idle(3)
     thinking = ["reasoning_details" in message for message in talk.sent[-1] if message["role"] == "assistant"]
-    assert thinking == [False] * 42 + [True] * 3
+    assert thinking == [False] * 22 + [True] * 3
     assert talk.reasons() == ["thinking_bound", "cache_not_lost"]
 
 

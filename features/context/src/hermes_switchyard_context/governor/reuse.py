@@ -11,15 +11,17 @@ from typing import NamedTuple
 
 from .policy import Item
 
-FILE_LIFE = 25
+FILE_LIFE = 30
 """Since the file was last touched."""
-VIEW_LIFE = 15
-DOCUMENT_LIFE = 10
+LARGE_READ_LIFE = 40
+"""Since it was read: long work on a large file comes back to little of it."""
+DOCUMENT_LIFE = 15
 """After the turn that fetched it, which may be gathering sources for one answer."""
 LOG_LIFE = 5
 TURN = 2
 """A new message moves the work on by this many calls."""
 
+_LARGE_CHARS = 10_000
 _COVERED = 0.95
 _NOTE_CHARS = 600
 
@@ -31,10 +33,6 @@ class Outlook(NamedTuple):
     """Later items hold all of it that is still true."""
     repeat: Item | None = None
     """The latest item from the same call."""
-
-    @property
-    def spent(self) -> bool:
-        return self.superseded or self.idle >= 1
 
 
 def outlooks(items: Sequence[Item], step: int, turn: int) -> list[Outlook]:
@@ -59,18 +57,18 @@ class _Later:
         unused = min([self._touched.setdefault(name, age) for name in item.file_names], default=age)
         repeat = self._calls.get(item.call)
         outlook = Outlook(self._idle(item, age, unused), self._is_superseded(item, repeat), repeat)
-        self._note(item, outlook)
+        self._note(item)
         return outlook
 
     def _idle(self, item: Item, age: int, unused: int) -> float:
         match item.subject.kind:
-            case "log":
-                return age / LOG_LIFE
             case "document":
                 return 0 if item.turn == self._turn else age / DOCUMENT_LIFE
-            case "view" if not item.file_names:
-                return age / VIEW_LIFE
-        return age / LOG_LIFE if item.failed else unused / FILE_LIFE
+            case kind if kind == "log" or item.failed:
+                return age / LOG_LIFE
+            case "read" if len(item.content) > _LARGE_CHARS:
+                return max(unused / FILE_LIFE, age / LARGE_READ_LIFE)
+        return unused / FILE_LIFE
 
     def _is_superseded(self, item: Item, repeat: Item | None) -> bool:
         subject = item.subject
@@ -83,12 +81,12 @@ class _Later:
         shown = self._lines.get(item.file)
         return bool(shown and subject.lines and len(subject.lines & shown) >= _COVERED * len(subject.lines))
 
-    def _note(self, item: Item, outlook: Outlook) -> None:
+    def _note(self, item: Item) -> None:
         self._contents.add(item.content)
         # Hermes answers a repeated read with a note that points back to the first, which must then stay.
         if item.args and not (item.recoverable and len(item.content) < _NOTE_CHARS):
             self._calls.setdefault(item.call, item)
-        if item.file and not item.failed and not outlook.spent:
+        if item.file and not item.failed:
             self._lines[item.file].update(item.subject.lines, item.subject.replaced)
             if item.subject.kind == "write":
                 self._rewritten.add(item.file)

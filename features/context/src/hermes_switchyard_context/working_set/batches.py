@@ -9,6 +9,12 @@ from hermes_switchyard.prompt import CHARS_PER_TOKEN, CacheState
 HORIZON = 8
 """The calls in which a batch must repay its miss. Most conversations last longer, but waiting makes a larger batch."""
 SMALLEST_CHARS = 1_000
+_EARLY = 0.6
+
+
+def due_at(cache: CacheState) -> float:
+    """The share of its life after which an item may go. With a cache, it then waits about the rest for a batch."""
+    return 1.0 if cache.rules.cache == "none" else _EARLY
 
 
 def best_start(cache: CacheState, saved: Mapping[int, int]) -> int | None:

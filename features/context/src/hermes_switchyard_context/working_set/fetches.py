@@ -9,7 +9,6 @@ from hermes_switchyard.prompt import Block
 from ..governor.anchors import is_anchor
 from ..governor.policy import Item
 from ..settings import REHYDRATE
-from .stand_ins import SUPERSEDED
 
 _TOO_MANY = 3
 _WITHIN_CALLS = 30
@@ -22,7 +21,7 @@ def fetched_back(items: Sequence[Item], results: Sequence[Block]) -> list[Item]:
     for item, result in zip(items, results, strict=True):
         if item.tool == REHYDRATE or (item.recoverable and item.content in aside):
             fetched.append(item)
-        if is_out_of_view(result):
+        if _is_out_of_view(result):
             aside.add(item.content)
     return fetched
 
@@ -32,6 +31,6 @@ def keeps_fetching(fetched: Sequence[Item]) -> bool:
     return any(last.step - first.step <= _WITHIN_CALLS for first, last in spans)
 
 
-def is_out_of_view(result: Block) -> bool:
+def _is_out_of_view(result: Block) -> bool:
     """Set aside, with nothing later in its place."""
-    return is_anchor(result.text) and SUPERSEDED not in result.text.partition("]")[0]
+    return is_anchor(result.text) and "set aside" in result.text.partition("]")[0]

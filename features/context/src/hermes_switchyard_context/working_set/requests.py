@@ -29,7 +29,7 @@ from ..governor.transcript import items_of, pins, turns_of
 from ..settings import REHYDRATE, ContextKit
 from . import batches, fetches, stand_ins, thinking
 from .plain_text import unescaped
-from .stand_ins import StandIn
+from .stand_ins import StandIn, State
 
 _WORTH_OLD_THINKING = 0.2  # of the history
 
@@ -72,7 +72,7 @@ def _batch(kit: ContextKit, request: ModelRequest) -> tuple[dict[int, StandIn], 
     fetched = fetches.fetched_back(items, [prompt.blocks[prompt.positions["result", item.id]] for item in items])
     if fetches.keeps_fetching(fetched):
         return {}, "keeps_fetching_back"
-    spent = _spent(prompt, items, fetched, turn.how_to_call(REHYDRATE))
+    spent = _spent(request, items, fetched)
     # In shadow nothing is ever set aside, so the same batch would be recorded at every request.
     shadowed = turn.conversation.state(_Told).shadowed if kit.shadow else set()
     spent = {at: stand_in for at, stand_in in spent.items() if prompt.blocks[at].ref not in shadowed}
@@ -82,21 +82,23 @@ def _batch(kit: ContextKit, request: ModelRequest) -> tuple[dict[int, StandIn], 
     return batch, "thinking_bound" if len(free) < len(spent) else ""
 
 
-def _spent(prompt: Prompt, items: Sequence[Item], fetched: Sequence[Item], way_back: str) -> dict[int, StandIn]:
+def _spent(request: ModelRequest, items: Sequence[Item], fetched: Sequence[Item]) -> dict[int, StandIn]:
     """What could go, by position."""
+    prompt, way_back, due = request.prompt, request.turn.how_to_call(REHYDRATE), batches.due_at(request.cache)
     found: dict[int, StandIn | None] = {}
     outlooks = reuse.outlooks(items, prompt.steps, turns_of(prompt))
     for item, outlook, pin in zip(items, outlooks, pins(items, prompt.steps), strict=True):
+        is_spent = outlook.superseded or (outlook.idle >= due and item not in fetched)
         # An edit's result only echoes its arguments, which stay while the file is in use.
-        superseded = outlook.superseded or (item.edits and not item.failed)
-        if pin or not (superseded or (outlook.spent and item not in fetched)):
+        is_echo = item.edits and not item.failed
+        if pin or not (is_spent or is_echo):
             continue
-        at = prompt.positions["result", item.id]
-        if not is_anchor(prompt.blocks[at].text):
-            found[at] = stand_ins.for_result(item, prompt.blocks[at], way_back, superseded=superseded)
-        at = prompt.positions.get(("call", item.id), at)
-        if outlook.spent and MARK not in prompt.blocks[at].text and item.args:
-            found[at] = stand_ins.for_arguments(item, prompt.blocks[at], way_back)
+        result, call = prompt.positions["result", item.id], prompt.positions.get(("call", item.id))
+        if not is_anchor(prompt.blocks[result].text):
+            state: State = "applied" if is_echo else "superseded" if outlook.superseded else "set aside"
+            found[result] = stand_ins.for_result(item, prompt.blocks[result], state, way_back)
+        if is_spent and call is not None and prompt.blocks[call].text == prompt.blocks[call].original:
+            found[call] = stand_ins.for_arguments(item, prompt.blocks[call], way_back)
     return {at: stand_in for at, stand_in in found.items() if stand_in}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hermes_switchyard.prompt import Block, Pieces, Quote, ReplaceArguments, ReplaceResult
 
@@ -14,7 +14,7 @@ from ..evidence import evidence_id
 from ..governor.anchors import heading
 from ..governor.policy import Item
 
-SUPERSEDED = "superseded"
+State = Literal["set aside", "superseded", "applied"]
 
 _FEWEST_SAVED = 150
 _BULKY_ARGUMENTS = {
@@ -39,9 +39,9 @@ class StandIn(NamedTuple):
     """Characters."""
 
 
-def for_result(item: Item, result: Block, way_back: str, *, superseded: bool) -> StandIn | None:
+def for_result(item: Item, result: Block, state: State, way_back: str) -> StandIn | None:
     """`None` if it would hardly be shorter."""
-    edit = _result_edit(item, way_back, superseded) if len(result.text) > _FEWEST_SAVED else None
+    edit = _result_edit(item, state, way_back) if len(result.text) > _FEWEST_SAVED else None
     return _if_shorter(edit, result)
 
 
@@ -57,11 +57,10 @@ def _if_shorter(edit: ReplaceResult | ReplaceArguments | None, block: Block) -> 
 
 
 @lru_cache(maxsize=512)  # a candidate is weighed at every request until its batch pays
-def _result_edit(item: Item, way_back: str, superseded: bool) -> ReplaceResult:
+def _result_edit(item: Item, state: State, way_back: str) -> ReplaceResult:
     result, content = payload.read(item.content), item.content
-    state = SUPERSEDED if superseded else "set aside"
     pieces: list[str | Quote] = [heading(evidence_id(content), len(content), state, way_back, failed=item.failed)]
-    if not (superseded or payload.is_untrusted(content)):
+    if state == "set aside" and not payload.is_untrusted(content):
         for start, stop in _excerpts(item, result.body):
             pieces += ["\n", Quote(result.name, start, stop)]
     if result.end < len(content):  # Hermes's notes, such as a folder's own rules
