@@ -149,7 +149,7 @@ def test_a_passed_check_leaves_its_verdict(talk):
 
 
 def test_a_file_stays_while_it_is_worked_on_and_an_edits_echo_does_not(talk):
-    at = talk.use(*read("orders"))
+    at = talk.use(*read("orders", source("orders", 30)))
     talk.idle(15)
     change = {"path": "orders.py", "old_string": "x = 1\n" * 200, "new_string": "x = 2\n" * 200}
     edit = talk.use("patch", change, {"success": True, "diff": "-x = 1\n+x = 2\n" * 200})

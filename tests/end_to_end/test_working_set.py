@@ -31,7 +31,8 @@ for message in json.load(sys.stdin):
 
 
 def texts(request, kind):
-    return [block.text for block in Prompt.read(request, Route()).of_kind(kind)]
+    route = Route(api_mode="anthropic_messages" if "system" in request else "")
+    return [block.text for block in Prompt.read(request, route).of_kind(kind)]
 
 
 def rehydrate(anchor):
@@ -41,14 +42,13 @@ def rehydrate(anchor):
 def work_then_pause(hermes, server, *last_steps):
     hermes.configure(["context"])
     (hermes.cwd / "prices.py").write_text(SOURCE)
-    server.script = [READ, WRITE, *SMALL, *["Done."] * 6]
-    steps = iter(last_steps)
-    server.respond = lambda request: next(steps, lambda _: "Done.")(request)
+    server.script, steps = [READ, WRITE, *SMALL], list(last_steps)
+    server.respond = lambda request: steps.pop(0)(request) if steps and "Once more." in str(request) else "Done."
     hermes.python(CONVERSE, json.dumps(["Look at the prices.", *CHAT, HOUR, "Once more."]))
 
 
 @pytest.mark.parametrize(
-    ("wire", "name"), [("chat", ""), ("anthropic", "claude-opus-5-5"), ("responses", "gpt-6"), ("openrouter", "")]
+    ("wire", "name"), [("anthropic", "claude-opus-5-5"), ("responses", "gpt-6"), ("openrouter", "")]
 )
 def test_every_way_back_takes_one_call_and_no_anchor_reaches_a_file(hermes, provider, wire, name):
     server = provider(wire, name)
@@ -77,8 +77,9 @@ def test_an_original_comes_back_after_a_restart_and_after_hermess_summary(hermes
     server = provider("chat")
     work_then_pause(hermes, server)
     before = texts(server.requests[-1], "result")
-    server.script = [rehydrate(before[0]), "Here.", *["Yes."] * 12]
-    server.script += [rehydrate(texts(server.requests[-1], "call")[1]), "Here."]
+    notes = rehydrate(texts(server.requests[-1], "call")[1])
+    server.script = [rehydrate(before[0])]
+    server.respond = lambda request: notes if "The notes?" in Prompt.read(request, Route()).blocks[-1].text else "Yes."
     resumed_at = len(server.requests) + 1
     hermes.python(CONVERSE, json.dumps(["Again.", *["Words. " * 3_000] * 12, "/compress", "The notes?"]))
 

@@ -14,7 +14,7 @@ from .policy import Item
 FILE_LIFE = 30
 """Since the file was last touched."""
 LARGE_READ_LIFE = 40
-"""Since it was read: long work on a large file comes back to little of it."""
+"""Since it was read: long work on a large file comes back to little of it. It still outlasts a run of edits."""
 DOCUMENT_LIFE = 15
 """After the turn that fetched it, which may be gathering sources for one answer."""
 LOG_LIFE = 5
@@ -67,7 +67,7 @@ class _Later:
             case kind if kind == "log" or item.failed:
                 return age / LOG_LIFE
             case "read" if len(item.content) > _LARGE_CHARS:
-                return max(unused / FILE_LIFE, age / LARGE_READ_LIFE)
+                return max(unused / FILE_LIFE, min(age / LARGE_READ_LIFE, unused / LOG_LIFE))
         return unused / FILE_LIFE
 
     def _is_superseded(self, item: Item, repeat: Item | None) -> bool:
