@@ -35,7 +35,7 @@ def first_evidence_id(request):
 
 def test_a_greeting_a_build_and_a_web_page_in_one_conversation(hermes, model):
     chosen = ("tool_shaping", "repeated_output_compaction", "retrieved_screen_enabled", "context_governor")
-    hermes.configure(["context"], dict.fromkeys(chosen, True))
+    hermes.configure(["context"], dict.fromkeys(chosen, True), config={"tools": {"tool_search": {"enabled": "off"}}})
     (hermes.cwd / "build.sh").write_text(BUILD)
     items = [{"id": str(n), "content": f"note {n} " * 200} for n in range(5)]
     model.script = ["Hello!", Use("terminal", {"command": "sh build.sh"})]

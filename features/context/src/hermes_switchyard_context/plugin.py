@@ -31,7 +31,7 @@ from ._hermes import INTERNALS
 from .settings import ENGINE, ContextKit, Settings, engine_chosen, governs, stores
 
 feature = Feature(
-    summary="Spends fewer tokens on logs, old tool results and greetings, and screens web results.",
+    summary="Spends fewer tokens on old tool results, logs and greetings, and screens web results.",
     settings=Settings,
     internals=INTERNALS,
     opt_ins=[

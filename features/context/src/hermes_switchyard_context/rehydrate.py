@@ -35,8 +35,7 @@ def rehydrate(kit: ContextKit, call: ToolCall) -> Decision[Mapping[str, Any]]:
         end = min(end, start - 1 + max(fitting, 1))
     content = payload.rewrapped("".join(lines[start - 1 : end]), original)
     found |= {"start_line": start, "end_line": end, "total_lines": len(lines), "content": content}
-    amounts = {"rehydrations": 1, "saved_input_tokens": -(len(content) // 4)}
-    return Decision("rehydrated", "evidence_found", found, {"lines": end - start + 1}, amounts)
+    return Decision("rehydrated", "evidence_found", found, {"lines": end - start + 1}, {"rehydrations": 1})
 
 
 def _original(kit: ContextKit, turn: Turn, key: str) -> str:

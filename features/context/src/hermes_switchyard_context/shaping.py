@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 
 from hermes_switchyard import REMOVE, Decision, EditRequest, ModelRequest
@@ -20,9 +19,8 @@ def shape(request: ModelRequest) -> Decision[EditRequest] | None:
         return Decision("kept", "tool_choice_forced")
     if _binds_thinking(request):
         return Decision("kept", "thinking_bound_to_tools")
-    saved = len(json.dumps(body["tools"], default=str)) // 4
     edit = EditRequest({(field,): REMOVE for field in _TOOL_FIELDS})
-    amounts = {"greetings_shaped": 1, "saved_input_tokens": saved}
+    amounts = {"greetings_shaped": 1}
     return Decision("shaped", "greeting_only", edit, {"tools": len(body["tools"])}, amounts)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from attrs import evolve, field, frozen
@@ -116,7 +117,12 @@ class Prompt:
 
     def tokens(self, start: int = 0, stop: int | None = None) -> float:
         """An estimate, for the blocks in this range of positions."""
-        return sum(block.chars for block in self.blocks[start:stop]) / CHARS_PER_TOKEN
+        start, stop, _ = slice(start, stop).indices(len(self.blocks))
+        return max(self._chars_before[stop] - self._chars_before[start], 0) / CHARS_PER_TOKEN
+
+    @cached_property
+    def _chars_before(self) -> Sequence[int]:
+        return list(accumulate((block.chars for block in self.blocks), initial=0))
 
     def first_difference(self, other: Prompt) -> int:
         """The position of the first block that the other prompt has not got in the same place."""

@@ -116,7 +116,6 @@ def _anchored(
         compacted[at] = {**messages[at], "content": content}
         saved += len(items[at].content) - len(content)
     detail = {"actions": Counter(chosen.values()), "pins": Counter(item.pin for item in items.values() if item.pin)}
-    # Not `saved_input_tokens`: Hermes's compressor would have freed at least as much.
     amounts = {"results_anchored": len(chosen), "anchored_chars": saved}
     return Decision("compacted", f"by_{kit.settings.context_ranking}", compacted, detail, amounts)
 

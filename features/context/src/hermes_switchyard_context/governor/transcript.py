@@ -19,12 +19,13 @@ from .subjects import subject_of
 Message = Mapping[str, Any]
 
 PROTECTED_RESULTS = 5
+MANUAL = "[Manual for "
 STEERING = "[OUT-OF-BAND USER MESSAGE"  # Hermes delivers a mid-turn message inside a tool result
 
 # The agent goes on acting on their wording.
 _INSTRUCTION_TOOLS = frozenset({"skill_view", "todo", "todo_list", "memory", "tool_describe", "tool_search"})
 _INSTRUCTION_FILES = frozenset({"skill.md", "agents.md", "claude.md", "hermes.md", ".hermes.md", "todo.md", "plan.md"})
-_MANUAL, _FOLDER_RULES = "[Manual for ", "[Subdirectory context"
+_FOLDER_RULES = "[Subdirectory context"
 _GOAL_PART_CHARS = 2_000
 
 
@@ -91,7 +92,7 @@ def _item(key: str, tool: str, arguments: str, content: str, step: int, turn: in
     result = payload.read(content)
     subject = subject_of(tool, args, result.body)
     reads_instructions = subject.kind == "read" and PurePath(*subject.paths).name.lower() in _INSTRUCTION_FILES
-    holds_instructions = _MANUAL in content or _FOLDER_RULES in content[: result.end]
+    holds_instructions = MANUAL in content or _FOLDER_RULES in content[: result.end]
     pin = first(
         {
             "already_anchored": is_anchor(content),

@@ -49,7 +49,6 @@ def _trimmed(kit: ContextKit, result: ToolResult, log: str, source: Source) -> D
         except StoreError as error:
             return Decision("kept", error.reason)
         kit.background(store.settle)
-    saved = len(result.text) - len(text)
     detail = {"lines": trimmed.lines, "lines_cut": trimmed.lines_cut}
-    amounts = {"trimmed_chars": saved, "saved_input_tokens": saved // 4}
+    amounts = {"trimmed_chars": len(result.text) - len(text)}
     return Decision("trimmed", "routine_lines", Replace(text), detail, amounts)

@@ -25,7 +25,7 @@ from .. import _hermes
 from ..governor import reuse
 from ..governor.anchors import MARK, is_anchor
 from ..governor.policy import Item
-from ..governor.transcript import items_of, pins, turns_of
+from ..governor.transcript import MANUAL, items_of, pins, turns_of
 from ..settings import REHYDRATE, ContextKit
 from . import batches, fetches, stand_ins, thinking
 from .plain_text import unescaped
@@ -94,7 +94,8 @@ def _spent(request: ModelRequest, items: Sequence[Item], fetched: Sequence[Item]
         if pin or not (is_spent or is_echo):
             continue
         result, call = prompt.positions["result", item.id], prompt.positions.get(("call", item.id))
-        if not is_anchor(prompt.blocks[result].text):
+        sent = prompt.blocks[result].text
+        if not is_anchor(sent) and not (item.failed and MANUAL in sent):  # one may be added to a failure
             state: State = "applied" if is_echo else "superseded" if outlook.superseded else "set aside"
             found[result] = stand_ins.for_result(item, prompt.blocks[result], state, way_back)
         if is_spent and call is not None and prompt.blocks[call].text == prompt.blocks[call].original:
