@@ -11,11 +11,9 @@ from hermes_switchyard import Decision, Figure, hermes, hookimpl
 from hermes_switchyard.prompt import Prices
 from hermes_switchyard.receipts.database import DAY, FILENAME
 
-USAGE = {
-    "event": "usage",
-    "detail": {"model": "main"},
-    "amounts": {"input_tokens": 100, "cache_read_tokens": 900, "output_tokens": 50},
-}
+
+def usage(model="main", **saved):
+    return {"event": "usage", "detail": {"model": model}, "amounts": {"billed": 700, **saved}}
 
 
 @hookimpl
@@ -98,37 +96,45 @@ def test_since_leaves_out_older_turns(start, run, record):
 
 def test_wow_shows_features_own_figures(conversed, run):
     lines = [" ".join(line.split()) for line in run("wow").out.splitlines()]
-    assert {"ruler Letters read 32 letters", "ruler Letters understood unknown"} <= set(lines)
+    assert {"ruler Letters read 32 letters", "Letters understood unknown"} <= set(lines)
 
 
-def test_savings_are_valued_at_list_price_less_jev(priced, run, record):
-    saved = {"feature": "f", "amounts": {"saved_input_tokens": 1_000, "saved_output_tokens": 100}}
-    record(priced, USAGE, saved, saved | {"shadow": True}, {"event": "request", "cost": 0.001})
-    wow = run("wow", "--json").json
-    assert wow["savings"]["net_dollars"] == pytest.approx(1_000 * 10e-6 + 100 * 100e-6 - 0.001)
-    assert wow["features"]["f"]["shadow_saved_tokens"] == {"input": 1_000, "output": 100}
-    assert "In shadow" in run("wow").out
+def test_wow_leads_with_the_share_of_the_bill_and_leaves_out_jev_and_codes(priced, run, record):
+    record(priced, usage(**{"saved.f": 400, "saved.g": -100}), {"feature": "f", "outcome": "some_code"})
+    savings, out = run("wow", "--json").json["savings"], " ".join(run("wow").out.split())
+    assert savings["share"] == pytest.approx(0.3)
+    assert savings["dollars"] == savings["net_dollars"] == pytest.approx(300 * 10e-6)
+    assert "30.0% lower" in out[:80]
+    assert all(words in out for words in ("f saved 40.0%", "g cost 10.0%"))
+    assert "Jev" not in out
+    assert "some_code" not in out
+
+
+def test_jev_is_shown_to_those_who_use_it_and_its_cost_is_taken_off(priced, run, record):
+    record(priced, usage(**{"saved.f": 300}), {"event": "request", "cost": 0.001})
+    assert run("wow", "--json").json["savings"]["net_dollars"] == pytest.approx(0.002)
+    assert "Jev" in run("wow").out
+    record(priced, {"event": "request", "cost": None})
+    assert run("wow", "--json").json["savings"]["net_dollars"] is None
 
 
 def test_a_loss_shows_as_a_loss(priced, run, record):
-    record(priced, USAGE, {"feature": "f", "amounts": {"saved_input_tokens": -5_000}})
+    record(priced, usage(**{"saved.f": -200}))
     assert run("wow", "--json").json["savings"]["net_dollars"] < 0
-    assert all(words in run("wow").out for words in ("Net loss", "5,000 lost"))
+    assert all(words in run("wow").out for words in ("40.0% higher", "Added to the bill"))
 
 
-@pytest.mark.parametrize(
-    "receipts",
-    [
-        [USAGE, {"feature": "f"}],
-        [USAGE | {"detail": {"model": "unpriced"}}, {"feature": "f", "amounts": {"saved_input_tokens": 5}}],
-        [USAGE, {"feature": "f", "amounts": {"saved_input_tokens": 5}}, {"event": "request", "cost": None}],
-    ],
-    ids=["no figure", "no price", "no cost"],
-)
-def test_an_unknown_stays_unknown(priced, run, record, receipts):
-    record(priced, *receipts)
-    assert run("wow", "--json").json["savings"]["net_dollars"] is None
-    assert "Net saving unknown" in " ".join(run("wow").out.split())
+def test_the_share_is_known_without_a_price(priced, run, record):
+    record(priced, usage(**{"saved.f": 300}), usage("unpriced", **{"saved.f": 300}))
+    savings = run("wow", "--json").json["savings"]
+    assert (savings["share"], savings["unit"], savings["dollars"]) == (pytest.approx(0.3), "input_tokens", None)
+
+
+def test_a_feature_is_not_believed_about_its_own_saving(priced, run, record):
+    unpriced = {"event": "usage", "detail": {"model": "main"}, "amounts": {"input_tokens": 100}}
+    record(priced, {"event": "turn"}, unpriced, {"feature": "f", "amounts": {"saved_input_tokens": 5_000}})
+    assert run("wow", "--json").json["savings"]["share"] is None
+    assert "the saving is unknown" in run("wow").out
 
 
 def test_prices_come_from_hermes_own_table():
@@ -150,7 +156,7 @@ def test_the_slash_command_answers_in_plain_text(conversed):
 
 def test_the_page_is_self_contained_in_light_and_dark_and_keeps_names_as_text(start, run, record, tmp_path):
     name = '<img src=x onerror="document.title=1">'
-    days = ({"feature": name, "tier": tier, "at": time.time() - d * DAY} for d in (0, 2) for tier in ("device", "jev"))
+    days = (usage(**{f"saved.{name}": 700}) | {"at": time.time() - age * DAY} for age in (0, 2))
     record(start(), *days)
     assert run("wow", "--html", tmp_path / "wow.html").code == 0
     assert run("wow", "--html", tmp_path / "missing" / "wow.html").code == 2

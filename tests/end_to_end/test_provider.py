@@ -1,4 +1,4 @@
-"""Real Hermes against the strict provider, in each wire format."""
+"""Real Hermes against the strict provider. `test_bill.py` has the other formats."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from hermes_switchyard.testing import Use
 
 @pytest.mark.parametrize(
     ("wire", "name", "life"),
-    [("chat", "", 3600), ("openrouter", "", 300), ("anthropic", "claude-opus-5-5", 300), ("responses", "gpt-6", 3600)],
+    [("openrouter", "", 300), ("responses", "gpt-6", 3600)],
 )
 def test_hermes_reads_its_prefix_from_the_cache_until_it_expires(hermes, provider, wire, name, life):
     server = provider(wire, name)
@@ -24,5 +24,5 @@ def test_hermes_reads_its_prefix_from_the_cache_until_it_expires(hermes, provide
     assert (first.written > 0) == (life == 300)
     assert "alpha" in str(server.requests[1])
     assert not any(call.dropped for call in server.calls)
-    if wire in ("anthropic", "responses"):
+    if wire == "responses":
         assert "Let me see." in str(server.requests[1])

@@ -46,6 +46,7 @@ from .contract.questions import (
     ScoreAnswer,
 )
 from .contract.receipt import Receipt, ReceiptsError
+from .contract.savings import Savings
 from .contract.services import Embedder, HostedRanker, Screen, SkillDescriber
 from .contract.settings import PLUGIN_ID, setting
 from .contract.tool_kinds import ToolKind, tool_kind
@@ -102,6 +103,7 @@ __all__ = [
     "Reply",
     "Review",
     "Route",
+    "Savings",
     "Score",
     "ScoreAnswer",
     "Screen",

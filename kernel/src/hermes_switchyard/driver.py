@@ -15,12 +15,12 @@ from typing import Any
 
 from . import hermes
 from .contract.clock import recorded_time
-from .contract.receipt import KERNEL
 from .host import bind
 from .prompt import Prompt
 from .runtime import tools
 from .runtime.profile import Profile
 from .runtime.profiles import Profiles
+from .runtime.rehearsal import Rehearsal
 
 Message = dict[str, Any]
 
@@ -112,10 +112,6 @@ class Driver:
         profile = self.profile
         return {feature for name, (feature, _) in tools.offered(profile).items() if tools.is_available(profile, name)}
 
-    def failures(self) -> dict[str, int]:
-        """How many of each feature's calls have raised an error or overrun."""
-        return self.profile.kit(KERNEL).summary().decisions.where(outcome="failed").counts("feature")
-
     def visible_tools(self) -> dict[str, dict[str, Any]]:
         with self.serving():
             return {name: tool["schema"] for name, tool in self.ctx.tools.items() if tool["check_fn"]()}
@@ -130,6 +126,16 @@ class Driver:
 
     def new_turn_id(self, session: str) -> str:
         return f"{session}:{next(self._numbers)}"
+
+
+class ReplayDriver(Driver):
+    """Several times quicker: it has no time limits, stores no receipts, and does not notice changes of settings."""
+
+    profiles: Rehearsal
+
+    def __init__(self, modules: Mapping[str, object] | None = None) -> None:
+        super().__init__(modules)
+        self.profiles = Rehearsal(self.ctx, modules)
 
 
 class DrivenTurn:
@@ -159,7 +165,9 @@ class DrivenTurn:
 
     @property
     def sent(self) -> Prompt | None:
-        """The kernel's view of the request that it last shaped, if any feature edits requests."""
+        """The kernel's view of the request that it last shaped, if it shapes them."""
+        if "llm_request" not in self._driver.ctx.callbacks:
+            return None
         return self._driver.profile.conversations.turn(self._ids["session_id"], self._ids["turn_id"]).sent
 
     def execute(self, provider: Callable[[dict[str, Any]], Any]) -> Any:

@@ -69,6 +69,8 @@ class Tool(NamedTuple):
     available: Callable[[Kit[Any]], bool] | None = None
     """False hides the tool, so that its schema costs nothing."""
     toolset: str = "hermes_switchyard"
+    restores: bool = False
+    """It brings back what the feature left out, so the ledger charges the feature for the call."""
 
 
 class ToolError(Exception):

@@ -24,7 +24,7 @@ class Decision(Generic[E_co]):
     detail: Mapping[str, Any] = Factory(dict)
     """Names, levels, scores and counts, as JSON values."""
     amounts: Mapping[str, float] = Factory(dict)
-    """Quantities that reports add up. `saved_input_tokens` and `saved_output_tokens` are net, and may be negative."""
+    """Quantities that reports add up. Savings are not among them: the kernel's ledger works those out."""
     reply: Reply | None = None
     """The answer this rests on, if Jev gave one. The kernel fills it in for an inquiry."""
     line: str = ""

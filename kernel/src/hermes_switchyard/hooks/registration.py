@@ -21,12 +21,14 @@ from ..storage import dig
 from . import lines, model_requests, tool_use, turns
 
 _DECIDES = ("decide_turn", "before_request")
+_COSTS = (*_DECIDES, "edit_tool_result")
+"""With one of these in use, the ledger has to see each request."""
 # Hermes's hook or middleware: our callback, and the hooks whose use calls for it.
 CALLBACKS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
     "pre_llm_call": (turns.begin, ()),
-    "llm_request": (model_requests.edit_request, ("before_request",)),
+    "llm_request": (model_requests.edit_request, _COSTS),
     "llm_execution": (model_requests.execute, ("before_request",)),
-    "post_api_request": (model_requests.observe_response, (*_DECIDES, "after_response")),
+    "post_api_request": (model_requests.observe_response, (*_COSTS, "after_response")),
     "pre_tool_call": (tool_use.gate, ("hold_tool", "before_tool")),
     "pre_approval_request": (tool_use.announce_review, ("before_review",)),
     "post_tool_call": (tool_use.observe, (*_DECIDES, "after_tool")),

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import threading
 import uuid
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -14,11 +16,13 @@ from ..contract.decisions import Advise, AskUser, Block, Decision, Hold, Replace
 from ..contract.events import Review, ToolCall, ToolResult
 from ..contract.questions import Excerpt
 from ..contract.tool_kinds import tool_kind
+from ..runtime.ledger import note
 from ..runtime.profile import Profile
 from . import outcome_labels
 from .turns import Event, find
 
 _SHOWN_CHARS = 400
+_LONGEST_RESULT, _PREVIEW_CHARS = 100_000, 2_000
 
 
 class _Sightings:
@@ -60,14 +64,14 @@ def gate(profile: Profile, event: Event) -> dict[str, str] | None:
     holds = [held for held in profile.calls.decide("hold_tool", (Hold,), call.turn, call=call) if not held.failed]
     if holds:
         call.turn.state(_Held).calls.append((call.id, call.name))
-        return {"action": "block", "message": "\n".join(held.value.effect.message for held in holds)}
+        return _send_back(call, {held.feature: held.value.effect.message for held in holds})
     calls = profile.calls.decide("before_tool", (AskUser, Block), call.turn, call=call)
     effects = [decided.value.effect for decided in calls if not decided.failed]
     failed = {decided.feature for decided in calls if decided.failed}
     gates = [feature for feature in profile.configuration.features.values() if feature.guards and call.kind != "read"]
     effects += [_ask_in_place(profile, gate.name, call) for gate in gates if gate.fault or gate.name in failed]
-    if blocks := [effect.message for effect in effects if isinstance(effect, Block)]:
-        return {"action": "block", "message": "\n".join(blocks)}
+    if blocks := {own.feature: own.value.effect.message for own in calls if isinstance(own.value.effect, Block)}:
+        return _send_back(call, blocks)
     if not effects:
         return None
     question = AskUser("\n".join(effect.message for effect in effects), "+".join(effect.rule_key for effect in effects))
@@ -110,23 +114,39 @@ def edit_result(profile: Profile, event: Event) -> str | None:
     if not isinstance(event.get("result"), str):  # an image
         return None
     calls, hook, advice = profile.calls, "edit_tool_result", []
+    added: Counter[str] = Counter()
     for implementation in profile.configuration.implementations(hook):
         call = calls.contain(implementation.plugin_name, hook, calls.bind(implementation, result=result))
         settled = calls.settle(call, hook, (Replace, Advise), result.call.turn)
         match settled and settled.value.effect:
             case Replace(text):
+                added[call.feature] += _size_as_sent(text) - _size_as_sent(result.text)
                 result = attrs.evolve(result, text=text)
             case Advise(text):
+                added[call.feature] += len(text)
                 advice.append(text)
-    if advice:
-        return _advised(result, "\n".join(advice))
-    return None if result is original else result.text
+    if result is original and not advice:
+        return None
+    edited = _advised(result, "\n".join(advice)) if advice else result.text
+    note(result.call.turn, "result", edited, added)
+    return edited
+
+
+def _size_as_sent(text: str) -> int:
+    """Hermes puts a longer result in a file, and sends its opening."""
+    return len(text) if len(text) <= _LONGEST_RESULT else _PREVIEW_CHARS
 
 
 def _advised(result: ToolResult, advice: str) -> str:
     if result.data:
         return json.dumps({**result.data, "switchyard_advice": advice}, ensure_ascii=False)
     return f"{result.text}\n\n[Switchyard: {advice}]"
+
+
+def _send_back(call: ToolCall, messages: Mapping[str, str]) -> dict[str, str]:
+    message = "\n".join(messages.values())
+    note(call.turn, "result", message, {feature: len(own) for feature, own in messages.items()}, extra_call=True)
+    return {"action": "block", "message": message}
 
 
 def _ask(question: AskUser, *, stalls: bool) -> dict[str, str]:

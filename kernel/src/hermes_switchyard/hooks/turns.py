@@ -10,6 +10,7 @@ from ..contract.deadline import Deadline
 from ..contract.decisions import Continue, Decision
 from ..contract.events import Draft, Turn
 from ..contract.receipt import KERNEL
+from ..runtime.ledger import note
 from ..runtime.profile import Profile
 from ..runtime.turn import decide
 from ..text.messages import text_of
@@ -42,8 +43,12 @@ def verify(profile: Profile, event: Event) -> dict[str, str] | None:
     turn = find(profile, event)
     draft = Draft(turn, event.get("final_response") or "", event.get("changed_paths") or (), event.get("attempt") or 0)
     calls = profile.calls.decide("before_finish", (Continue,), turn, draft=draft)
-    messages = [call.value.effect.message for call in calls if not call.failed]
-    return {"action": "continue", "message": "\n\n".join(messages)} if messages else None
+    messages = {call.feature: call.value.effect.message for call in calls if not call.failed}
+    if not messages:
+        return None
+    message = "\n\n".join(messages.values())
+    note(turn, "user", message, {feature: len(own) for feature, own in messages.items()}, extra_call=True)
+    return {"action": "continue", "message": message}
 
 
 def end(profile: Profile, event: Event) -> None:

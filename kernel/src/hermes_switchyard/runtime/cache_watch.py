@@ -33,6 +33,11 @@ class _Answered(NamedTuple):
 class CacheWatch:
     _last: _Answered | None = None
 
+    @property
+    def last_at(self) -> float:
+        """When the conversation's latest request was answered, or 0."""
+        return self._last.at if self._last else 0.0
+
     def catch_up(self, routes: Routes, prompt: Prompt, kept: Kept) -> None:
         """If another process made the conversation's last request, take what it sent to be cached."""
         if not prompt.steps or (self._last and self._last.at >= kept.used_at):

@@ -21,6 +21,7 @@ from .containment import Calls
 from .conversations import Conversations
 from .features import Configuration
 from .lasting import LastingStore
+from .ledger import Ledger
 from .routes import Routes
 
 _NO_BILL = Reply({})
@@ -61,6 +62,7 @@ class Profile:
         self.calls = Calls(self)
         self.routes = Routes(self.folder)
         self.lasting = LastingStore(self.folder)
+        self.ledger: Ledger | None = Ledger(self.folder)
         self._warmed: Configuration | None = None
         self.warming: list[Future[Any]] = []
 

@@ -14,10 +14,12 @@ from ..contract.decisions import Decision
 from ..contract.events import Conversation, ModelRequest, ModelResponse, Turn
 from ..contract.receipt import KERNEL
 from ..prompt import EditPrompt, EditRequest, Lasting, MarkCache, Prompt, Route, edited
+from . import tools
 from .cache_watch import CacheWatch
 from .containment import Call, checked, failure
 from .exchange import Change, Exchange, compose, finish
 from .lasting import Kept, Key
+from .ledger import Entry, Notes
 from .profile import Profile
 
 HOOK = "before_request"
@@ -50,6 +52,18 @@ class Standing:
         return change.key in self.untried if change.key else change.identity not in self.accepted
 
 
+@define
+class _OwnTools:
+    """A conversation's tools do not change, so features are asked once."""
+
+    features: Mapping[str, str] | None = None
+
+    def of(self, profile: Profile) -> Mapping[str, str]:
+        if self.features is None:
+            self.features = {name: feature for name, (feature, _) in tools.offered(profile).items()}
+        return self.features
+
+
 def shape(
     profile: Profile, turn: Turn, route: Route, body: Mapping[str, Any], number: int = 1, session_id: str = ""
 ) -> Mapping[str, Any]:
@@ -77,6 +91,7 @@ def follow(profile: Profile, turn: Turn, route: Route, body: Mapping[str, Any], 
 
 def answered(profile: Profile, turn: Turn, route: Route, usage: Mapping[str, int], number: int = 1) -> None:
     response, exchange = ModelResponse(turn, route, usage, number), turn.state(Requests).latest
+    previous_at = turn.conversation.state(CacheWatch).last_at
     if exchange and exchange.session_id and turn.sent:
         kept, standing = turn.conversation.state(Kept), turn.conversation.state(Standing)
         standing.untried.clear()
@@ -88,8 +103,29 @@ def answered(profile: Profile, turn: Turn, route: Route, usage: Mapping[str, int
         session_id, opening, saved_at = standing.saved
         if (session_id, opening) != (exchange.session_id, kept.opening) or now() - saved_at > _SAVED_EVERY_SECONDS:
             save(profile, turn.conversation, exchange.session_id)
-    profile.record(KERNEL, "usage", Decision("observed", "model_usage", None, {"model": route.model}, usage), turn)
+    amounts = _priced(profile, turn, usage, previous_at)
+    profile.record(KERNEL, "usage", Decision("observed", "model_usage", None, {"model": route.model}, amounts), turn)
     profile.calls.decide("after_response", (), turn, response=response)
+
+
+def _priced(profile: Profile, turn: Turn, usage: Mapping[str, int], previous_at: float) -> Mapping[str, float]:
+    """The provider's counts, with the ledger's account of the request."""
+    exchange, sent, notes = turn.state(Requests).latest, turn.sent, turn.state(Notes).take()
+    if not (profile.ledger and exchange and sent):
+        return usage
+    entry = Entry(
+        conversation=turn.conversation,
+        exchange=exchange,
+        sent=sent,
+        usage=usage,
+        rules=profile.routes.rules(sent),
+        at=now(),
+        previous_at=previous_at,
+        notes=notes,
+        editing=[implementation.plugin_name for implementation in profile.configuration.implementations(HOOK)],
+        own_tools=turn.conversation.state(_OwnTools).of(profile),
+    )
+    return profile.ledger.amounts(entry)
 
 
 def read(body: Mapping[str, Any], route: Route) -> Prompt:

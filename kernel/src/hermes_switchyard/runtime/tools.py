@@ -12,6 +12,7 @@ from ..contract.decisions import Decision
 from ..contract.events import ToolCall
 from ..contract.questions import JevError
 from .containment import failure
+from .ledger import note
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -79,7 +80,10 @@ def run(profile: Profile, call: ToolCall) -> str:
         provenance |= {"provider": reply.provider, "request_id": reply.request_id, "usage": usage}
     result = dict(decision.effect or {})
     result |= {key: value for key, value in provenance.items() if key not in result}
-    return json.dumps(result, ensure_ascii=False, default=str).encode(errors="replace").decode()
+    text = json.dumps(result, ensure_ascii=False, default=str).encode(errors="replace").decode()
+    if tool.restores:
+        note(call.turn, "result", text, {feature: len(text)}, extra_call=True)
+    return text
 
 
 def _decide(profile: Profile, feature: str, tool: Tool, call: ToolCall) -> Decision[Mapping[str, Any]]:

@@ -15,6 +15,7 @@ from ..contract.receipt import Receipt
 from ..egress.consent import sendable_request
 from ..storage import dig
 from .containment import Call, checked, failure
+from .ledger import note
 
 if TYPE_CHECKING:
     from .profile import Profile
@@ -40,7 +41,10 @@ def decide(profile: Profile, turn: Turn) -> Decided:
     decisions = {call.feature: checked(answered.get(call.feature, call), (AddContext,)) for call in calls}
     texts = _fit_context(profile, turn, decisions)
     receipts = [profile.calls.conclude(call, _HOOK, turn) for call in decisions.values()]
-    return Decided(_SEPARATOR.join(texts), receipts)
+    context = _SEPARATOR.join(texts.values())
+    if context:
+        note(turn, "user", context, {feature: len(_SEPARATOR + text) for feature, text in texts.items()})
+    return Decided(context, receipts)
 
 
 def _inquire(profile: Profile, turn: Turn, inquiries: list[Call]) -> list[Call]:
@@ -90,7 +94,7 @@ def _finish(profile: Profile, call: Call, reply: Reply) -> Call:
     return finished._replace(value=attrs.evolve(finished.value, reply=own), latency_ms=latency_ms)
 
 
-def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> list[str]:
+def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> dict[str, str]:
     """The texts to inject, within Hermes's limit. A decision whose text is left out is replaced by one saying so."""
     limit = _context_limit(profile.host_config)
     wanted = {}
@@ -121,7 +125,7 @@ def _fit_context(profile: Profile, turn: Turn, decisions: dict[str, Call]) -> li
             room -= len(text) + len(_SEPARATOR)
         else:
             decisions[feature] = _undelivered(call, "no_room_for_context")
-    return [texts[feature] for feature in decisions if feature in texts]
+    return {feature: texts[feature] for feature in decisions if feature in texts}
 
 
 def _render(profile: Profile, call: Call, room: int) -> tuple[Call, str | None]:

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hermes_switchyard.driver import Driver
+from hermes_switchyard.driver import ReplayDriver
 from hermes_switchyard.prompt import AUTOMATIC, MARKERS, NO_CACHE, ProviderCache
 
 from .. import _hermes
@@ -21,7 +21,7 @@ from .recordings import Recording
 RULES = {"anthropic": MARKERS, "automatic": AUTOMATIC, "none": NO_CACHE}
 _DAY = 86_400
 _DATE = "%A, %B %d, %Y"
-_CAN_COST = ("decide_turn", "before_request", "before_tool", "edit_tool_result", "before_finish")
+_CAN_COST = ("decide_turn", "before_request", "hold_tool", "before_tool", "edit_tool_result", "before_finish")
 
 
 class Replay(NamedTuple):
@@ -45,7 +45,7 @@ class Played(NamedTuple):
     tallies: Sequence[Tally]
     """One for each recording."""
     failures: Mapping[str, int]
-    """How often each feature raised an error or was too slow."""
+    """How often each feature failed."""
 
 
 class Installed(NamedTuple):
@@ -66,22 +66,20 @@ class Theatre:
         self._config = scratch.configure(home, replay.config, replay.settings, off=())
 
     def installed(self) -> Installed:
-        with closing(Driver()) as driver:
+        with closing(ReplayDriver()) as driver:
             self._names = list(driver.profile.configuration.features)
             return Installed(self._names, sorted(driver.features_with(*_CAN_COST) | driver.features_with_tools()))
 
     def play(self, run: Run, progress: Callable[[int], None]) -> Played:
         off = set(self._names or self.installed().features) - set(run.features)
         self._config = scratch.configure(self._home, self._replay.config, self._replay.settings, off)
-        with closing(Driver()) as driver:
+        with closing(ReplayDriver()) as driver:
             driver.start()
             driver.warm_up()
             with scratch.restored(self._home):
                 stage = Stage(driver, ProviderCache(), RULES[run.rules], run.model, self._replay.charges_details)
                 tallies = self._play(stage, progress)
-                failures = driver.failures()
-                driver.close()
-        return Played(tallies, failures)
+        return Played(tallies, driver.profiles.failures)
 
     def _play(self, stage: Stage, progress: Callable[[int], None]) -> list[Tally]:
         recordings = self._replay.recordings

@@ -23,7 +23,7 @@ _NOTHING_RUNS: Mapping[str, Mapping[str, Any]] = {
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
     "skills": {"inline_shell": False},
 }
-_LOCAL_AND_PATIENT = {"public_or_sanitized_data_ack": False, "feature_timeout_seconds": 20}
+_LOCAL = {"public_or_sanitized_data_ack": False}
 
 
 def furnish(scratch: Path, home: Path) -> None:
@@ -45,7 +45,7 @@ def configure(
     whole: dict[str, Any] = {name: config[name] for name in _SECTIONS if config.get(name)}
     whole |= {name: {**whole.get(name, {}), **changes} for name, changes in _NOTHING_RUNS.items()}
     own: Any = dig(config, ("plugins", "entries", PLUGIN_ID, "settings")) or {}
-    chosen = {**own, **settings, **_LOCAL_AND_PATIENT, "features": dict.fromkeys(off, False)}
+    chosen = {**own, **settings, **_LOCAL, "features": dict.fromkeys(off, False)}
     whole["plugins"] = {"entries": {PLUGIN_ID: {"settings": chosen}}}
     (scratch / "config.yaml").write_text(json.dumps(whole, default=str, ensure_ascii=False), encoding="utf-8")
     return whole

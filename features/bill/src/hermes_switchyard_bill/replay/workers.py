@@ -73,6 +73,7 @@ def started(replay: Replay) -> Iterator[Worker]:
 def serve() -> None:
     """A worker's whole life."""
     sys.addaudithook(_refuse_network)
+    os.fsync = lambda fd: None  # nothing that it writes outlives it
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever Hermes prints must stay out of the answers
     home = Path(os.environ["HERMES_HOME"])

@@ -1,4 +1,4 @@
-"""`switchyard wow`: what was decided, by which tier, how fast, at what cost and to what gain."""
+"""`switchyard wow`: the share of the bill that was saved, by which feature, and what each one did."""
 
 from __future__ import annotations
 

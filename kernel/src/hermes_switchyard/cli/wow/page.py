@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from importlib import resources
 
 from ...console.output import Bar, Table, plain
-from .. import stats
-from .tables import Report, cards, tables, title
+from .tables import Report, amount, cards, change, headline, tables, title
 
 _PAGE = """\
 <!doctype html>
@@ -21,13 +20,13 @@ _PAGE = """\
 <style>{style}</style>
 <main>
 <h1>{title}</h1>
-<p class="quiet">{headline}</p>
+<p class="lead">{headline}</p>
 <div class="cards">{cards}</div>
 {sections}
 </main>
 </html>
 """
-_LEGEND = '<p class="legend"><i class="device"></i> on the device <i class="jev"></i> by Jev</p>'
+_LEGEND = '<p class="legend"><i class="billed"></i> billed <i class="saved"></i> saved{}</p>'
 _DATE_LABELS = 8
 
 
@@ -35,12 +34,12 @@ def render(report: Report) -> str:
     return _PAGE.format(
         title=_text(title(report)),
         style=resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8"),
-        headline=_text(stats.headline(report)),
+        headline=_text(headline(report)),
         cards="".join(
             f"<section><h2>{_text(label)}</h2><b>{_text(value)}</b><p class='quiet'>{_text(remark)}</p></section>"
             for label, value, remark in cards(report)
         ),
-        sections="\n".join([_chart(report["days"]), *(_table(table) for table in tables(report) if table.rows)]),
+        sections=_chart(report["days"], report["savings"]) + "\n".join(_table(t) for t in tables(report) if t.rows),
     )
 
 
@@ -48,24 +47,27 @@ def _text(value: object) -> str:
     return html.escape(plain(value))
 
 
-def _chart(days: Sequence[Report]) -> str:
-    most = max((day["device"] + day["jev"] for day in days), default=0)
-    if not most:
+def _chart(days: Sequence[Report], savings: Report) -> str:
+    most = max((day["billed"] + max(day["saved"], 0) for day in days), default=0)
+    if not most or len(days) < 2:
         return ""
     step = -(-len(days) // _DATE_LABELS)
     shapes, labels = [], []
     for index, day in enumerate(days):
-        device, jev = (100 * day[tier] / most for tier in ("device", "jev"))
+        kept = 100 * min(day["billed"], day["billed"] + day["saved"]) / most
+        rest, kind = 100 * abs(day["saved"]) / most, "lost" if day["saved"] < 0 else "saved"
+        column = f'x="{index + 0.15}" width="0.7"'
         shapes.append(
-            f"<g><title>{day['date']}: {day['device']:,} on the device, {day['jev']:,} by Jev</title>"
-            f'<rect class="device" x="{index + 0.15}" width="0.7" y="{100 - device:.2f}" height="{device:.2f}"/>'
-            f'<rect class="jev" x="{index + 0.15}" width="0.7" y="{100 - device - jev:.2f}" height="{jev:.2f}"/></g>'
+            f"<g><title>{day['date']}: {amount(day['billed'], savings)} billed, {change(day['share'])}</title>"
+            f'<rect class="billed" {column} y="{100 - kept:.2f}" height="{kept:.2f}"/>'
+            f'<rect class="{kind}" {column} y="{100 - kept - rest:.2f}" height="{rest:.2f}"/></g>'
         )
         labels.append(f"<span>{day['date'][5:] if index % step == 0 else ''}</span>")
+    legend = _LEGEND.format(' <i class="lost"></i> added' * any(day["saved"] < 0 for day in days))
     return (
-        f'<section><h2>Decisions by day (UTC)</h2>{_LEGEND}<div class="chart" style="max-width:{len(days) * 140}px">'
-        f'<p class="quiet">{most:,}</p><svg role="img" aria-label="Decisions by day" viewBox="0 0 {len(days)} 100" '
-        f'preserveAspectRatio="none">{"".join(shapes)}</svg>'
+        f'<section><h2>The bill by day (UTC)</h2>{legend}<div class="chart" style="max-width:{len(days) * 140}px">'
+        f'<p class="quiet">{amount(most, savings)}</p><svg role="img" aria-label="The bill by day" '
+        f'viewBox="0 0 {len(days)} 100" preserveAspectRatio="none">{"".join(shapes)}</svg>'
         f'<div class="dates quiet">{"".join(labels)}</div></div></section>'
     )
 
@@ -84,5 +86,4 @@ def _table(table: Table) -> str:
 def _cell(value: str | Bar) -> str:
     if isinstance(value, str):
         return _text(value)
-    shares = (f'<i class="{tier}" style="width:{share:.1%}"></i>' for tier, share in value._asdict().items() if share)
-    return f'<div class="bar">{"".join(shares)}</div>'
+    return f'<div class="bar"><i class="saved" style="width:{sum(value):.1%}"></i></div>' if any(value) else ""

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import Any
 
 from ... import hermes
+from ...contract.savings import Savings
 from ...contract.totals import Summary
 from ...receipts import queries
 from ...receipts.database import DAY, KEEP_DAYS
 from ...runtime.profile import Profile
 from ...storage import dig
 from .. import stats
-from .savings import saved_tokens, savings
 
 
 def collect(profile: Profile, days: int) -> dict[str, Any]:
@@ -23,18 +23,48 @@ def collect(profile: Profile, days: int) -> dict[str, Any]:
     summary = queries.summarize(profile.folder, since=since)
     report = stats.describe(summary, queries.count_sessions(profile.folder, since=since))
     for name, feature in report["features"].items():
-        own = summary.where(feature=name)
-        feature["saved_tokens"] = saved_tokens(feature["amounts"])
-        feature["shadow_saved_tokens"] = saved_tokens(own.where(shadow=True).total.amounts)
+        shadowed = summary.where(feature=name, shadow=True).total.amounts
         feature["figures"] = _figures(profile, name, feature["amounts"]) if feature["outcomes"] else []
-    provider = str(dig(profile.host_config, ("model", "provider")) or "")
+        feature["shadow_figures"] = _figures(profile, name, shadowed) if feature["shadow"] else []
+    price = partial(_input_price, str(dig(profile.host_config, ("model", "provider")) or ""))
+    savings = Savings.of(summary, price)
+    days_price = price if savings.in_dollars else lambda model: None  # every day in the same unit
     return report | {
         "window": {"days": days, "kept_days": KEEP_DAYS, "since": datetime.fromtimestamp(since, UTC).isoformat()},
         "metrics": _metrics(report),
         "tiers": {tier: _tier(summary.decisions.where(tier=tier)) for tier in ("device", "jev")},
-        "savings": savings(summary, partial(hermes.prices, provider=provider)),
-        "days": _days(queries.summarize_days(profile.folder, since=since)),
+        "savings": _savings(savings, report["jev"]["cost"]),
+        "days": _days(queries.summarize_days(profile.folder, since=since), days_price),
     }
+
+
+def _input_price(provider: str, model: str) -> float | None:
+    prices = hermes.prices(model, provider)
+    return prices.input if prices else None
+
+
+def _savings(savings: Savings, hosted_cost: float | None) -> dict[str, Any]:
+    worth = savings.total if savings.in_dollars else None
+    return {
+        **_bill(savings),
+        "calls": savings.calls,
+        "unit": "dollars" if savings.in_dollars else "input_tokens",
+        "input_tokens": sum(savings.unsent_tokens.values()) if savings.calls else None,
+        "dollars": worth,
+        "net_dollars": None if worth is None or hosted_cost is None else worth - hosted_cost,
+        "features": {
+            name: {
+                "share": savings.share(name) or 0,
+                "saved": saved,
+                "input_tokens": savings.unsent_tokens.get(name, 0),
+            }
+            for name, saved in savings.saved.items()
+        },
+    }
+
+
+def _bill(savings: Savings) -> dict[str, float | None]:
+    return {"share": savings.share(), "saved": savings.total, "billed": savings.billed}
 
 
 def _figures(profile: Profile, name: str, totals: Mapping[str, float]) -> list[dict[str, Any]]:
@@ -64,13 +94,13 @@ def _metrics(report: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _days(recorded: Mapping[date, Summary]) -> list[dict[str, Any]]:
+def _days(recorded: Mapping[date, Summary], price: Callable[[str], float | None]) -> list[dict[str, Any]]:
     """Every UTC day from the first with a receipt, quiet ones too."""
     today = datetime.now(UTC).date()
     first = min(recorded, default=today + timedelta(1))
     days = (first + timedelta(offset) for offset in range((today - first).days + 1))
     return [
-        {"date": day.isoformat(), "turns": summary.turns.count}
+        {"date": day.isoformat(), "turns": summary.turns.count, **_bill(Savings.of(summary, price))}
         | {tier: summary.decisions.where(tier=tier).count for tier in ("device", "jev")}
         for day in days
         for summary in [recorded.get(day, Summary())]

@@ -1,0 +1,73 @@
+"""The runtime for a replay: the same decisions, without what only a live turn needs and is slow.
+
+Settings are read once, features are called on the caller's thread with no time limit, and nothing is kept on disk for
+other processes.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from ..contract.receipt import Receipt
+from ..prompt import Route
+from ..prompt.route_facts import RouteFacts
+from ..receipts.writer import Writer
+from .containment import Call, Calls, failure
+from .lasting import Kept, LastingStore
+from .profile import Profile
+from .profiles import Profiles
+from .routes import Routes
+
+
+class Rehearsal(Profiles):
+    _only: Profile | None = None
+
+    def serving(self) -> Profile:
+        if self._only is None:
+            self._only = profile = super().serving()
+            profile.calls = _DirectCalls(profile)
+            profile.lasting = _Unstored(profile.folder)
+            profile.routes = _UnstoredRoutes(profile.folder)
+            profile.writer = self._writer = _FailureCounter(profile.folder)
+            profile.ledger = None  # a replay has a plain run to compare with
+        return self._only
+
+    @property
+    def failures(self) -> dict[str, int]:
+        """How many of each feature's calls have failed."""
+        self.serving()
+        return dict(self._writer.failures)
+
+
+class _DirectCalls(Calls):
+    def contain(self, feature: str, hook: str, function: Callable[[], object]) -> Call:
+        try:
+            return Call(feature, function())
+        except Exception as error:
+            return Call(feature, failure(feature, hook, error), failed=True)
+
+
+class _Unstored(LastingStore):
+    def refresh(self, kept: Kept, *, session_id: str = "", opening: str = "") -> bool:
+        return False
+
+    def save(self, kept: Kept, session_id: str) -> None:
+        pass
+
+
+class _UnstoredRoutes(Routes):
+    def learn(self, route: Route, change: Callable[[RouteFacts], RouteFacts]) -> None:
+        learned = change(self.about(route))
+        self._facts = (self._facts or {}) | {route.key: learned}
+
+
+class _FailureCounter(Writer):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.failures: Counter[str] = Counter()
+
+    def write(self, receipt: Receipt) -> None:
+        if receipt.outcome == "failed":
+            self.failures[receipt.feature] += 1
