@@ -11,8 +11,9 @@ from hermes_switchyard_bill.replay.recordings import recording
 
 
 def contents(home):
+    """Any reader of a database leaves a mark in its shared memory."""
     files = (path for path in home.rglob("*") if path.is_file() and "logs" not in path.parts)
-    return {path: path.read_bytes() for path in files}
+    return {path: path.read_bytes() for path in files if not path.name.endswith("-shm")}
 
 
 def test_own_history_is_replayed_without_running_sending_or_changing_anything(hermes, model, jev):
