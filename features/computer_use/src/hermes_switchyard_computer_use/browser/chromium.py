@@ -6,6 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
+_LONGEST_TEMP_FOLDER = 50  # a socket's path holds about 104 bytes, and Chromium adds 45
 INSTALL_HINT = "Install Chrome or Chromium, run `playwright install chromium`, or set `browser_executable`."
 # Chromium reads only the last `--disable-features`, so this list repeats what matters in Playwright's.
 _UNWANTED_FEATURES = (
@@ -56,3 +57,11 @@ def installed(configured: str = "") -> str | None:
 def sandboxed() -> bool:
     """Chromium refuses to start its sandbox as root. Playwright would turn it off for everyone."""
     return not (hasattr(os, "geteuid") and os.geteuid() == 0)
+
+
+def environment() -> dict[str, str]:
+    """Newer Hermes keeps temporary files inside the profile, which can be too deep for Chromium's socket."""
+    variables = dict(os.environ)
+    if len(os.fsencode(variables.get("TMPDIR", ""))) > _LONGEST_TEMP_FOLDER:
+        del variables["TMPDIR"]
+    return variables

@@ -149,6 +149,7 @@ class Pool:
             self._browser = await playwright.chromium.launch(
                 executable_path=path,
                 args=chromium.FLAGS,
+                env={**chromium.environment()},
                 chromium_sandbox=chromium.sandboxed(),
                 handle_sigint=False,  # Ctrl+C interrupts a run; the browser stays for the next
                 timeout=_START_SECONDS * 1000,
