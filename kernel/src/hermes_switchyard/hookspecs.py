@@ -35,7 +35,7 @@ hookspec = pluggy.HookspecMarker("hermes_switchyard")
 hookimpl = pluggy.HookimplMarker("hermes_switchyard")
 
 
-# A turn, in order. Each call must return within `feature_timeout_seconds`.
+# A turn, in order. The features in one hook share `feature_timeout_seconds`.
 
 
 @hookspec
@@ -75,7 +75,7 @@ def before_review(kit: Kit[Any], review: Review) -> None:
 
 @hookspec
 def after_tool(kit: Kit[Any], result: ToolResult) -> Decision[None] | None:
-    """Observe any tool call's result, blocked ones too. Parallel calls arrive concurrently."""
+    """Observe any tool call's result once, before any edit; blocked ones too. Parallel calls arrive concurrently."""
 
 
 @hookspec

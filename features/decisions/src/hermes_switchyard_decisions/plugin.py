@@ -26,7 +26,7 @@ def tools() -> list[Tool]:
 
 @hookimpl
 def extend_hermes(ctx: Any) -> None:
-    skill = Path(__file__).with_name("SKILL.md")
+    skill = Path(__file__).parent / "data" / "SKILL.md"
     ctx.register_skill("decisions", skill, "When and how to use Switchyard's jev_* tools")
 
 
