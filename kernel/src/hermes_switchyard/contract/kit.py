@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from ..prompt import Lasting
+from ..prompt import Lasting, Prices
 from .decisions import Decision
 from .endpoint import Endpoint, Hosting
 from .events import Conversation, Turn
@@ -45,6 +45,9 @@ class Kit(Protocol[S_co]):
     @property
     def host_config(self) -> Mapping[str, Any]:
         """Hermes's whole configuration. Do not mutate it."""
+
+    def prices(self, model: str, provider: str = "") -> Prices | None:
+        """A model's list prices, if they are known offline."""
 
     def secret(self, name: str) -> str:
         """One of the profile's keys; empty if it is not set."""

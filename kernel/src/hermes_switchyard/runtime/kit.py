@@ -17,7 +17,7 @@ from ..contract.kit import Kit
 from ..contract.questions import Excerpt, Question, Reply
 from ..contract.settings import SETTINGS_PATH
 from ..egress.consent import sendable_request
-from ..prompt import Lasting
+from ..prompt import Lasting, Prices
 from ..receipts.writer import flush_all
 from .lasting import Kept
 from .profile import Profile
@@ -68,6 +68,9 @@ class ProfileKit(Kit[S]):
     @property
     def host_config(self) -> Mapping[str, Any]:
         return self._profile.host_config
+
+    def prices(self, model: str, provider: str = "") -> Prices | None:
+        return hermes.prices(model, provider)
 
     def secret(self, name: str) -> str:
         return hermes.secret(name)
