@@ -6,12 +6,13 @@ import copy
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hermes_switchyard import Internals
+from hermes_switchyard import Internals, UsageError
 from hermes_switchyard.prompt import ToolSpec
 
 INTERNALS = Internals()
@@ -25,6 +26,9 @@ _ENABLED, _DISABLED = (
 )
 _PLATFORM_TOOLSETS = INTERNALS.add("hermes_cli.tools_config:_get_platform_tools", "listing your tools", _NO_PREVIEW)
 _SKILL_INDEX = INTERNALS.add("agent.prompt_builder:build_skills_system_prompt", "listing your skills", _NO_PREVIEW)
+_NO_COMPARISON = "`eval prefix` fails"
+_PROVIDER = INTERNALS.add("hermes_cli.runtime_provider:resolve_runtime_provider", "finding your model", _NO_COMPARISON)
+_CLIENT = INTERNALS.add("agent.auxiliary_client:resolve_provider_client", "calling your model", _NO_COMPARISON)
 
 _USE = """
     WITH recent AS (
@@ -53,6 +57,17 @@ def terminal_tools(config: Mapping[str, Any], *, deferred_too: bool = False) -> 
 def skill_index(tools: Iterable[ToolSpec]) -> str:
     build = _SKILL_INDEX.find()
     return str(build(available_tools={tool.name for tool in tools})) if build else ""
+
+
+def main_model(model: str) -> Callable[..., Any]:
+    """Chat completions with the user's own model, whatever its wire format. It never falls back to another."""
+    try:
+        route = _PROVIDER.find()(target_model=model)
+        address = {"explicit_base_url": route.get("base_url"), "explicit_api_key": route.get("api_key")}
+        client, name = _CLIENT.find()(route["provider"], model, api_mode=route.get("api_mode"), **address)
+        return partial(client.chat.completions.create, model=name)
+    except Exception as error:  # Hermes raises several kinds, and gives `None` for a provider with no key
+        raise UsageError(f"Hermes has no working provider for {model}: see `hermes model`. ({error})") from error
 
 
 def _tools(enabled: object, disabled: object, **options: bool) -> list[ToolSpec]:

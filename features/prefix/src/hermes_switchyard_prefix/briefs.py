@@ -31,6 +31,8 @@ _CUES = (
     ),
 )
 _CATALOG_HEADING = re.compile(r"^[^\n]* tools \(\d+\):\n(?=- )", re.MULTILINE)
+_BROKEN_OFF = re.compile(r"(?<=[a-z]{2})(?:: | \()[^:(\n]{0,35}…$", re.MULTILINE)
+"""The start of a clause that Hermes has cut short in its list."""
 
 
 def brief(tool: ToolSpec) -> ToolSpec | None:
@@ -55,7 +57,7 @@ def _summary(description: str) -> str:
 def _cue(text: str) -> str:
     for pattern in _CUES:
         if found := pattern.search(text):
-            cue = _cut(first_sentence(text[found.end() :]).replace("\n- ", ", "), _CUE_CHARS)
+            cue = _cut(first_sentence(text[found.end() :]).partition(" — ")[0].replace("\n- ", ", "), _CUE_CHARS)
             return f"When: {cue}" if found[0] else cue[:1].upper() + cue[1:]
     return ""
 
@@ -65,8 +67,8 @@ def _catalog(description: str) -> str:
     first = _CATALOG_HEADING.search(description)
     if first is None or "names not listed" in description or "unavailable:" in description:
         return description
-    entries = _CATALOG_HEADING.sub("", description[first.start() :])
-    return f"Find on-demand tools or connected apps' tools. These exist:\n{entries}"
+    entries = _BROKEN_OFF.sub("", _CATALOG_HEADING.sub("", description[first.start() :]))
+    return f"Find on-demand and connected apps' tools, such as:\n{entries}"
 
 
 def _cut(sentence: str, limit: int) -> str:

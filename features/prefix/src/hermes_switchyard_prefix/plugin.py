@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from hermes_switchyard import Decision, Feature, Figure, Hold, ModelRequest, ToolCall, ToolResult, hookimpl
+from hermes_switchyard import Command, Decision, Feature, Figure, Hold, ModelRequest, ToolCall, ToolResult, hookimpl
 
 from ._hermes import INTERNALS
 from .settings import PrefixKit, Settings
 
 if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
     from hermes_switchyard.prompt import EditPrompt
 
 feature = Feature(
@@ -50,6 +52,29 @@ def warm_up(kit: PrefixKit) -> None:
 
     kit.shared(Everyday).revise()
     fitted()
+
+
+@hookimpl
+def try_out(kit: PrefixKit, options: Namespace) -> Decision[None] | None:
+    from .preview import show
+
+    return show(kit, " ".join(options.message)) if options.message and not options.show_request else None
+
+
+@hookimpl
+def commands(kit: PrefixKit) -> Iterable[Command]:
+    def run(options: Namespace) -> int:
+        from . import comparison
+
+        return comparison.run(kit, options)
+
+    yield Command("eval prefix", "Compare your model's choice of tool, brief against whole", run, _eval_arguments)
+
+
+def _eval_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("request", nargs="*", help="requests of your own, each in quotes, in place of the samples")
+    parser.add_argument("--yes", action="store_true", help="accept the cost without being asked")
+    parser.add_argument("--json", action="store_true")
 
 
 @hookimpl
