@@ -24,8 +24,8 @@ def recordings(data, split):
     return [found for file in sorted(data.glob("sessions/*.jsonl*")) for found in files.read(file)[SPLITS[split]]]
 
 
-def stock_profile(path, data):
-    """A home with the skills where Hermes installs them, and their index built as `setup` builds it."""
+def install_stock_skills(path, data):
+    """Where and as Hermes installs them."""
     catalog = read_jsonl(data / "routing/hermes/catalog.jsonl")
     for skill in catalog:
         folder = path / "skills" / skill["category"] / skill["name"]
@@ -36,6 +36,11 @@ def stock_profile(path, data):
             text = f"---\n{yaml.safe_dump(head, allow_unicode=True)}---\n\n{skill['body']}\n"
             (folder / "SKILL.md").write_text(text, encoding="utf-8")
     (path / "skills" / ".bundled_manifest").write_text("".join(f"{skill['name']}:0\n" for skill in catalog))
+
+
+def stock_profile(path, data):
+    """A home with the stock skills, and their index built as `setup` builds it."""
+    install_stock_skills(path, data)
     with closing(Host(path)) as host:
         host.configure()
         host.start()

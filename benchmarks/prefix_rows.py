@@ -46,3 +46,9 @@ def metatool(data, half):
     rows = read_jsonl(data / "routing/metatool/dev.jsonl")
     needing = [(row["text"], row["skills"]) for row in rows if own.intersection(row["skills"])]
     return tools, needing, [row["text"] for row in rows if not row["skills"]][half::2]
+
+
+def mcp_tools(path):
+    servers = json.loads(path.read_text(encoding="utf-8"))
+    listed = ((server, tool) for server, tools in servers.items() for tool in tools)
+    return [ToolSpec(f"mcp__{name}__{tool['name']}", tool["description"], tool["inputSchema"]) for name, tool in listed]

@@ -1,6 +1,7 @@
 """Briefs and manuals inside real Hermes: what the provider is sent, and what runs."""
 
 import json
+import re
 from itertools import pairwise
 
 import pytest
@@ -81,3 +82,70 @@ def test_a_resumed_conversation_keeps_its_prefix_and_its_manuals(hermes, model):
     assert "[Manual for memory " in first.blocks[-1].text
     assert texts(resumed)[: len(first.blocks)] == texts(first)
     assert "Keeps bees." in remembered(hermes)
+
+
+REVIEW = """
+import threading
+agent = new_agent()
+history = agent.run_conversation("what is two and two?")["messages"]
+agent._spawn_background_review(messages_snapshot=history, review_memory=True)
+[thread.join() for thread in threading.enumerate() if thread.name == "bg-review"]
+"""
+
+
+def test_the_background_review_shares_the_prefix_and_saves_only_with_the_manual(hermes, model):
+    hermes.configure(["prefix", "routing"])
+    model.script = ["Four.", REMEMBER, REMEMBER]
+    hermes.python(REVIEW)
+
+    first, review, held, _ = prompts(model)
+    assert texts(review)[: len(first.blocks)] == texts(first)
+    assert "[Manual for memory " in results(held)[0]
+    assert remembered(hermes).count("Keeps bees.") == 1
+
+
+CRON_AND_SUBAGENT = """
+from cron.jobs import create_job
+from cron.scheduler import run_job
+run_job(create_job(prompt="have a subagent do the sum", schedule="every 1h"))
+"""
+
+
+def test_cron_and_its_subagent_get_briefs_and_a_scripts_own_calls_are_not_held(hermes, model):
+    hermes.configure(["prefix"], config={"approvals": {"cron_mode": "approve"}})
+    (hermes.path / "plugin-data/hermes-switchyard/prefix").mkdir(parents=True)
+    nothing_whole = {"version": 1, "platforms": {"subagent": {"tools": [], "since": 0}}}
+    (hermes.path / "plugin-data/hermes-switchyard/prefix/everyday.json").write_text(json.dumps(nothing_whole))
+    made = hermes.cwd / "made.txt"
+    script = Use("execute_code", {"code": f"from hermes_tools import write_file\nwrite_file({str(made)!r}, 'four')"})
+    model.script = [Use("delegate_task", {"tasks": [{"goal": "what is two and two?"}]}), script, script]
+    hermes.python(CRON_AND_SUBAGENT)
+
+    decided = [(own.platform, own.outcome, own.detail.get("manuals")) for own in hermes.receipts("prefix")]
+    assert decided[:3] == [
+        ("cron", "shortened", ["delegate_task"]),
+        ("subagent", "shortened", None),
+        ("subagent", "held", ["execute_code"]),
+    ]
+    assert made.read_text() == "four"
+
+
+def test_try_shows_the_prefix_and_the_comparison_tells_its_cost_before_it_sends(hermes, model):
+    hermes.configure(["prefix", "routing"])
+    shown = hermes.run("switchyard", "try", "remember that I keep bees").stdout
+    assert re.search(r"Tool schemas: [\d,]+ characters before, [\d,]+ after", shown)
+    assert re.search(r"Skill index: [\d,]+ characters before", shown)
+    assert "Manuals after the message: memory" in shown
+
+    unasked = hermes.run("switchyard", "eval", "prefix", "keep this", check=False)
+    assert (unasked.returncode, model.asides, model.requests) == (1, [], [])
+    assert "This makes 2 calls to mock-1" in unasked.stderr
+
+    model.respond = model.respond_aside = lambda request: REMEMBER if "old_text" in manuals_of(request) else "No."
+    report = json.loads(hermes.run("switchyard", "eval", "prefix", "keep this", "--yes", "--json").stdout)
+    assert report["rows"] == [{"request": "keep this", "whole": "memory", "brief": "(no tool)"}]
+    assert remembered(hermes) == ""
+
+
+def manuals_of(request):
+    return " ".join(tool["function"]["description"] for tool in request["tools"])

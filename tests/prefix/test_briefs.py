@@ -113,6 +113,7 @@ FILLER = "There is a great deal more to say about it. " * 3
             f"Split work.\n\nWHEN TO USE:\n- Long reading\n- Parallel jobs\n\n{FILLER}",
             "Split work. When: Long reading, Parallel jobs.",
         ),
+        (f"Send a fax. Call it any time one is due. {FILLER}", "Send a fax. Call it any time one is due."),
         (f"Send a fax. {FILLER}Never call this when offline.", "Send a fax."),
         (f"Ask the user when you need a decision (of any kind). {FILLER}", "Ask the user when you need a decision."),
         (f"发送传真。{'还有很多要说的。' * 20}", "发送传真。"),

@@ -17,20 +17,25 @@ INDEX = f"""<available_skills>
     - review: [project] {LONG}
     - spike: {LONG}
   music [names only]: chords, lyrics
+  web:
+    - forms: {LONG}
 </available_skills>"""
-STOCK = {"ascii", "plan", "review", "spike", "chords"}
+STOCK = {"ascii", "plan", "review", "spike", "chords", "forms"}
 
 
 def test_unused_stock_skills_go_by_name_and_the_rest_stays():
     short = shorten(f"Before.\n{INDEX}\nAfter.", STOCK)
     assert short.old == INDEX
-    assert short.new.splitlines()[1:-2] == [
+    assert short.new.splitlines()[1:-1] == [
         "  art: Making pictures.",
         f"    - mine: {LONG}",
-        "    - ascii",
-        "code: plan spike",
+        "    - by name only: ascii",
+        "  code:",
         f"    - review: [project] {LONG}",
+        "    - by name only: plan spike",
         "  music [names only]: chords, lyrics",
+        "  other:",
+        "    - by name only: forms",
     ]
 
 

@@ -51,7 +51,9 @@ def _summary(description: str) -> str:
     opening = first_sentence(description)
     if re.search(r"\bwhen\b", opening):
         return _cut(opening, _PURPOSE_CHARS + _CUE_CHARS)
-    return f"{_cut(opening, _PURPOSE_CHARS)} {_cue(description.strip()[len(opening) : _READ_CHARS])}".strip()
+    return (
+        f"{_cut(opening, _PURPOSE_CHARS)} {_cue(description.strip()[max(len(opening) - 1, 0) : _READ_CHARS])}".strip()
+    )
 
 
 def _cue(text: str) -> str:

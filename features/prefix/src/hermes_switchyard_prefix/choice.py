@@ -29,7 +29,7 @@ def renewed(kit: PrefixKit, request: ModelRequest, earlier: Sequence[Lasting]) -
     changed = [tool for tool in tools if tool.name in declared and declared[tool.name].checksum != tool.checksum]
     edits += [_declared(tool, whole=_changes_nothing(declared[tool.name])) for tool in changed]
     was_short = any(isinstance(edit, ReplaceInSystem) for edit in earlier)
-    if was_short and skill_index.NOTE not in prompt.system and not request.cache.warm:
+    if was_short and skill_index.BY_NAME not in prompt.system and not request.cache.warm:
         edits += _index(kit, turn, prompt)
     return edits
 

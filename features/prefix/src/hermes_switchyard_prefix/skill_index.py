@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 OPENING, CLOSING = "<available_skills>\n", "\n</available_skills>"
-NOTE = "(Bare names are skills too.)"
+BY_NAME = "    - by name only:"
 
 _CATEGORY = re.compile(r"  [^\s-][^\n]*")
+_BARE_HEADING = re.compile(r"[^:]+:")
 _ENTRY = re.compile(r"    - (?P<name>[^\n]+?)(?:: (?P<description>[^\n]*))?")
 _PLAIN_NAME = re.compile(r"[\w.-]+")
 
@@ -33,7 +34,7 @@ def shorten(system: str, unused: Container[str]) -> Shortened | None:
         return None
     index, closed, _ = system.partition(OPENING)[2].partition(CLOSING)
     categories = _read(index, unused) if closed else []
-    short = "\n".join([*(line for category in categories for line in _lines(category)), NOTE])
+    short = "\n".join(_lines(categories))
     skills = sum(len(category.named) for category in categories)
     if not skills or len(short) >= len(index):
         return None
@@ -62,10 +63,14 @@ def _goes_by_name(entry: re.Match[str], unused: Container[str]) -> bool:
     return entry["name"] in unused and not labelled and _PLAIN_NAME.fullmatch(entry["name"]) is not None
 
 
-def _lines(category: _Category) -> list[str]:
-    names = " ".join(category.named)
-    if not names:
-        return [category.heading, *category.described]
-    if category.heading.endswith(":") and category.heading.count(":") == 1:
-        return [f"{category.heading.lstrip()} {names}", *category.described]
-    return [category.heading, *category.described, f"    - {names}"]
+def _lines(categories: list[_Category]) -> Iterator[str]:
+    """A heading that would stand over nothing but names, and says nothing itself, is left out."""
+    others: list[str] = []
+    for category in categories:
+        if category.named and not category.described and _BARE_HEADING.fullmatch(category.heading):
+            others += category.named
+        else:
+            yield from (category.heading, *category.described)
+            yield from [" ".join([BY_NAME, *category.named])] if category.named else []
+    if others:
+        yield from ("  other:", " ".join([BY_NAME, *others]))
