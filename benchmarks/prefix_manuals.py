@@ -6,7 +6,7 @@ python benchmarks/prefix_manuals.py --data DATA [--mcp FILE]
 import argparse
 from pathlib import Path
 
-from prefix_rows import HELD_OUT, mcp_tools, metatool, sections, typed
+from prefix_rows import HELD_OUT, everyday_talk, mcp_tools, metatool, sections, typed
 
 from hermes_switchyard.prompt import ToolSpec
 from hermes_switchyard_embeddings.local import LocalEmbedder
@@ -25,7 +25,7 @@ def score(title, tools, embedder, needing, needing_none):
     for by_meaning in (True, False):
 
         def attached(text, by_meaning=by_meaning):
-            return likely(Request(text, embedder.embed(text) if by_meaning else None), definitions).keys() - AT_FIRST
+            return set(likely(Request(text, embedder.embed(text) if by_meaning else None), definitions)) - AT_FIRST
 
         counts = {"found": (sum(not attached(text).isdisjoint(right) for text, right in needing), len(needing))}
         for name, texts in needing_none.items():
@@ -40,7 +40,11 @@ def main():
     parser.add_argument("--mcp", type=Path)
     args = parser.parse_args()
     embedder, fresh = LocalEmbedder().fetch(), sections(FRESH)
-    needing_none = {"written": fresh.pop("none"), "people's": typed(args.data, HELD_OUT)}
+    needing_none = {
+        "written": fresh.pop("none"),
+        "people's": typed(args.data, HELD_OUT),
+        "public": everyday_talk(args.data, HELD_OUT),
+    }
     rows = [(text, heading.split()) for heading, texts in fresh.items() for text in texts]
     own = [ToolSpec(name, "", {}) for name in sorted(known.names())]
     score("Hermes's tools", own, embedder, [row for row in rows if row[1][0] in known.names()], needing_none)

@@ -5,11 +5,12 @@ import json
 
 from common import read_jsonl
 
+from hermes_switchyard import Conversation, Turn
 from hermes_switchyard.prompt import ToolSpec
-from hermes_switchyard.text.messages import task_of
 
 FITTING, HELD_OUT = 0, 1
 PEOPLE = ("claude-code-amytis", "claude-code-entire")
+MAY_NEED_A_TOOL = ("freeze_account", "order", "pay_bill", "timer", "transfer", "weather")
 
 
 def sections(path):
@@ -29,12 +30,22 @@ def conversations(data, half, sources="*"):
             yield from (json.loads(line)["messages"] for line in list(lines)[half::2])
 
 
+def prose_of(message):
+    return Turn("", Conversation(""), message).prose
+
+
 def typed(data, half):
     """What people typed in the recorded conversations. Nearly all of it needs only everyday tools."""
     messages = (message for source in PEOPLE for each in conversations(data, half, source) for message in each)
     return [
-        task_of(message["content"]) for message in messages if message["role"] == "user" and not message.get("meta")
+        prose_of(message["content"]) for message in messages if message["role"] == "user" and not message.get("meta")
     ]
+
+
+def everyday_talk(data, half):
+    """Small talk and sums from public sets, without the kinds of request that may need a tool."""
+    rows = read_jsonl(data / "effort/public.jsonl")[half::2]
+    return [row["text"] for row in rows if row["kind"] not in MAY_NEED_A_TOOL]
 
 
 def metatool(data, half):

@@ -105,9 +105,13 @@ def test_the_background_review_shares_the_prefix_and_saves_only_with_the_manual(
 
 
 CRON_AND_SUBAGENT = """
+import time
 from cron.jobs import create_job
 from cron.scheduler import run_job
 run_job(create_job(prompt="have a subagent do the sum", schedule="every 1h"))
+deadline = time.monotonic() + 60
+while not os.path.exists("made.txt") and time.monotonic() < deadline:  # the subagent may outlive the job
+    time.sleep(0.1)
 """
 
 
@@ -118,7 +122,14 @@ def test_cron_and_its_subagent_get_briefs_and_a_scripts_own_calls_are_not_held(h
     (hermes.path / "plugin-data/hermes-switchyard/prefix/everyday.json").write_text(json.dumps(nothing_whole))
     made = hermes.cwd / "made.txt"
     script = Use("execute_code", {"code": f"from hermes_tools import write_file\nwrite_file({str(made)!r}, 'four')"})
-    model.script = [Use("delegate_task", {"tasks": [{"goal": "what is two and two?"}]}), script, script]
+    steps = {"cron": [Use("delegate_task", {"tasks": [{"goal": "what is two and two?"}]})], "subagent": [script] * 2}
+
+    def respond(request):
+        names = [tool["function"]["name"] for tool in request.get("tools", ())]
+        own = steps["cron" if "delegate_task" in names else "subagent"]
+        return own.pop(0) if names and own else "Done."
+
+    model.respond = model.respond_aside = respond  # an unattended agent's requests may not stream
     hermes.python(CRON_AND_SUBAGENT)
 
     decided = [(own.platform, own.outcome, own.detail.get("manuals")) for own in hermes.receipts("prefix")]

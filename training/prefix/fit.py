@@ -1,7 +1,7 @@
 """Fit the ranking of likely tools: `python training/prefix/fit.py --data DIR`.
 
-`DIR` holds `sessions/` and `routing/metatool/`, of which only the halves meant for fitting are read.
-It prints cross-validated figures at several floors, from which `FLOORS` was chosen.
+`DIR` holds `sessions/`, `effort/` and `routing/metatool/`, of which only the halves meant for fitting are read.
+It prints figures at several floors, from which those in `likely/ranking.py` were chosen.
 """
 
 import argparse
@@ -19,15 +19,15 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from hermes_switchyard.prompt import ToolSpec
 from hermes_switchyard.storage.weights import write_weights
 from hermes_switchyard_embeddings.local import LocalEmbedder
-from hermes_switchyard_prefix.likely import weights
+from hermes_switchyard_prefix.everyday import AT_FIRST
+from hermes_switchyard_prefix.likely import ranking, weights
 from hermes_switchyard_prefix.likely.defined import Definitions
 from hermes_switchyard_prefix.likely.request import Request
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parents[1] / "benchmarks"))
-from prefix_rows import FITTING, metatool, sections, typed  # noqa: E402
+from prefix_rows import FITTING, everyday_talk, metatool, sections, typed  # noqa: E402
 
-FLOORS = {"known": 0.42, "defined": 0.35}
 SMALLEST_WEIGHT = 0.15
 
 
@@ -49,7 +49,9 @@ def fit_known(rows, by_meaning):
         model, inputs, labels, cv=StratifiedKFold(8, shuffle=True, random_state=0), method="predict_proba"
     )
     needing = labels > 0
-    report("known", by_meaning, chances[needing, labels[needing]], chances[~needing, 1:].max(axis=1))
+    sure = 1 - chances[:, 0]
+    is_listed = chances[np.arange(len(rows)), labels] >= ranking.RUNNER_UP * chances[:, 1:].max(axis=1)
+    report("known", by_meaning, (sure * is_listed)[needing], sure[~needing], (0.6, 0.7, 0.75, 0.8, 0.85, 0.9))
     model.fit(inputs, labels)
     columns = {trait: model.coef_[:, column] for column, trait in enumerate(traits)}
     sparse = {
@@ -69,21 +71,21 @@ def fit_defined(groups, names):
     model = LogisticRegression(C=30, max_iter=500)
     model.fit([[own[name] for name in names] for _, own, _ in rows], [row[2] for row in rows], [row[0] for row in rows])
 
-    def best(finalists, among):
-        inputs = [[own[name] for name in names] for tool, own in finalists.items() if tool in among]
-        return model.predict_proba(inputs)[:, 1].max() if inputs else 0
-
-    ours = [group for group in groups if group[0] >= 1]
-    right = np.array([best(finalists, wanted) for _, finalists, wanted in ours if wanted])
-    report("defined", by_meaning, right, np.array([best(found, found) for _, found, wanted in ours if not wanted]))
+    found, needless = [], []
+    for weight, finalists, right in groups:
+        chances = model.predict_proba([[own[name] for name in names] for own in finalists.values()])[:, 1]
+        best = sorted(zip(chances, finalists, strict=True), reverse=True)[: ranking.MOST]
+        listed = {tool for chance, tool in best if chance >= ranking.RUNNER_UP * best[0][0]}
+        sure = best[0][0] * (best[0][1] not in AT_FIRST)
+        if weight >= 1:
+            (found if right else needless).append(sure * (not right or not listed.isdisjoint(right)))
+    report("defined", by_meaning, np.array(found), np.array(needless), (0.15, 0.2, 0.25, 0.3, 0.35, 0.4))
     return dict(zip(["bias", *names], np.round([*model.intercept_, *model.coef_[0]], 2).tolist(), strict=True))
 
 
-def report(ranking, by_meaning, right, needless):
-    figures = (
-        f"{floor}: {np.mean(right >= floor):.0%}/{np.mean(needless >= floor):.1%}" for floor in np.arange(1, 7) / 10
-    )
-    print(f"{ranking} by {'meaning' if by_meaning else 'words'}, found/needless at", "  ".join(figures))
+def report(title, by_meaning, right, needless, floors):
+    figures = (f"{floor}: {np.mean(right >= floor):.0%}/{np.mean(needless >= floor):.1%}" for floor in floors)
+    print(f"{title} by {'meaning' if by_meaning else 'words'}, found/needless at", "  ".join(figures))
 
 
 def main():
@@ -102,7 +104,7 @@ def main():
             yield [(weight, definitions.signals(own), right) for own in (Request(request.text), request)]
 
     written = sections(HERE / "requests.txt")
-    needing_none = [read(text) for text in written.pop("none") + typed(data, FITTING)]
+    needing_none = [read(text) for text in written.pop("none") + typed(data, FITTING) + everyday_talk(data, FITTING)]
     rows = [(request, 0) for request in needing_none]
     rows += [(read(text), need) for need, texts in enumerate(written.values(), 1) for text in texts]
 
@@ -111,12 +113,11 @@ def main():
     by_words, by_meaning = zip(
         *groups(3, list(invented), [(read(text), [tool.name]) for tool, texts in invented.items() for text in texts]),
         *groups(1, list(invented), [(request, []) for request in needing_none]),
-        *groups(0.3, public_tools, [(read(text), right) for text, right in needing]),
+        *groups(0.1, public_tools, [(read(text), right) for text, right in needing]),
         strict=True,
     )
     fitted = {
         "embedder": embedder.name,
-        "floors": FLOORS,
         "needs": [[], *(heading.split() for heading in written)],
         "defined_by_words": fit_defined(by_words, weights.WORD_SIGNALS),
         "defined_by_meaning": fit_defined(by_meaning, weights.MEANING_SIGNALS),

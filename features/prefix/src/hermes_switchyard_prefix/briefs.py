@@ -10,8 +10,8 @@ from hermes_switchyard.prompt import ToolSpec
 
 from . import schemas
 
-_PURPOSE_CHARS = 85
-_CUE_CHARS = 115
+_PURPOSE_CHARS = 80
+_CUE_CHARS = 105
 _READ_CHARS = 6_000
 _SMALLEST_SAVING = 40
 """A brief that saves fewer characters is not worth a manual."""
@@ -19,7 +19,11 @@ _LARGEST_SAVING = 30_000
 """Hermes may cut a longer result short, and the manual would never arrive."""
 
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n\s*\n")
-_BREAKS = (re.compile(r"[;:] | — | -- |；"), re.compile(r", |，|\n"))
+_BREAKS = (
+    re.compile(r"[;:] | — | -- |；"),
+    re.compile(r", |，|\n"),
+    re.compile(r" (?:and|for|from|in|so|that|using|via|with) "),
+)
 """Where a long sentence may be ended, the better places first."""
 _ASIDE = re.compile(r" \([^()]{0,200}\)")
 # How the authors of tools introduce the occasion for using one, the surest first.
@@ -77,7 +81,7 @@ def _cut(sentence: str, limit: int) -> str:
     """Without its asides and, if it is still too long, ended at a clause or else at a word."""
     sentence = _ASIDE.sub("", sentence)
     if len(sentence) > limit:
-        breaks = ([end.start() for end in pattern.finditer(sentence, limit // 3, limit + 2)] for pattern in _BREAKS)
+        breaks = ([end.start() for end in pattern.finditer(sentence, limit // 2, limit + 2)] for pattern in _BREAKS)
         ends = next(filter(None, breaks), None)
         sentence = f"{sentence[: ends[-1]]}." if ends else f"{sentence[:limit].rsplit(' ', 1)[0]}..."
     return " ".join(sentence.split())

@@ -56,9 +56,9 @@ def attach_ahead(
     kit: PrefixKit, turn: Turn, prompt: Prompt, deferred: Mapping[str, ToolSpec], *, wait: bool = False
 ) -> tuple[list[str], Sequence[Lasting]]:
     message = next((block for block in reversed(prompt.blocks) if block.kind == "user"), None)
-    if not (turn.request and message and message.step == prompt.steps and (deferred or choice.briefed(prompt))):
+    if not (turn.prose and message and message.step == prompt.steps and (deferred or choice.briefed(prompt))):
         return [], []
-    likely = kit.shared(Finder).likely(turn.request, [*prompt.plain.tools, *deferred.values()], wait=wait)
+    likely = kit.shared(Finder).likely(turn.prose, [*prompt.plain.tools, *deferred.values()], wait=wait)
     manuals = delivery.ahead(prompt, likely, deferred)
     return [manual.tool for manual in manuals], [delivery.after_message(message, manuals)] if manuals else []
 

@@ -23,7 +23,7 @@ class Finder:
         self._catalogs: dict[tuple[int, ...], Definitions] = {}
         self._embedding: set[Definitions] = set()
 
-    def likely(self, message: str, tools: Sequence[ToolSpec], *, wait: bool = False) -> dict[str, float]:
+    def likely(self, message: str, tools: Sequence[ToolSpec], *, wait: bool = False) -> list[str]:
         """`wait` loads the embedder and embeds new definitions first, and is not for a turn's path."""
         definitions, embedder = self._definitions(tools), self._kit.service(Embedder)
         if not (embedder and embedder.ready(wait=wait) and embedder.name == fitted()["embedder"]):

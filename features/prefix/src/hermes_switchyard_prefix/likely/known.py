@@ -21,8 +21,8 @@ def names() -> frozenset[str]:
     return _UNFORESEEN.union(*fitted()["needs"])
 
 
-def chances(request: Request) -> dict[str, float]:
-    """By softmax over the needs, one of which is none. Tools that serve the same need share its chance."""
+def chances(request: Request) -> dict[tuple[str, ...], float]:
+    """Of each need, given as the tools that serve it. What is left of 1 is the chance that there is none."""
     head = fitted()["known_by_words" if request.vector is None else "known_by_meaning"]
     scores = list(head["bias"])
     scale = 1 / math.sqrt(len(request.traits) or 1)
@@ -32,4 +32,4 @@ def chances(request: Request) -> dict[str, float]:
     if request.vector is not None:
         scores = [score + float(request.vector @ row) for score, row in zip(scores, head["vector"], strict=True)]
     odds = [math.exp(score - max(scores)) for score in scores]
-    return {name: own / sum(odds) for need, own in zip(fitted()["needs"], odds, strict=True) for name in need}
+    return {tuple(need): own / sum(odds) for need, own in zip(fitted()["needs"], odds, strict=True) if need}
