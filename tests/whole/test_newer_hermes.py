@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hermes_switchyard import find_in_hermes
 from hermes_switchyard.hooks import tool_use
 from hermes_switchyard.testing import Host
 
@@ -55,6 +56,7 @@ def test_a_fault_in_the_kernel_does_not_block_a_harmless_tool(newer, monkeypatch
 
 
 def forget_what_hermes_has():
+    find_in_hermes.cache_clear()
     adapters = [module for name, module in list(sys.modules.items()) if re.match(r"hermes_switchyard.*hermes\b", name)]
     for member in (member for adapter in adapters for member in vars(adapter).values()):
         getattr(member, "cache_clear", bool)()

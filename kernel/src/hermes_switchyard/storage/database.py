@@ -5,17 +5,20 @@ from __future__ import annotations
 import json
 import logging
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from .errors import StorageError, newer_format
 from .journal import wal_is_safe
+
+if TYPE_CHECKING:
+    import sqlite3  # otherwise on use, to keep it off the path of start-up
 
 _log = logging.getLogger(__name__)
 
@@ -88,6 +91,8 @@ class Database:
 
     @contextmanager
     def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
+        import sqlite3
+
         uri = ":memory:" if mode == "memory" else f"{self.path.absolute().as_uri()}?mode={mode}"
         open_connections.append(uri)
         try:
@@ -97,6 +102,8 @@ class Database:
             open_connections.remove(uri)
 
     def _configure(self, db: sqlite3.Connection) -> None:
+        import sqlite3
+
         for pragma in ("synchronous = NORMAL", *self.pragmas):
             db.execute(f"PRAGMA {pragma}")
         # A file that has a log keeps it, since another process may be using it.
@@ -106,6 +113,8 @@ class Database:
 
     def _stored_version(self, mode: str = "ro") -> int | None:
         """`None` if there are no tables yet."""
+        import sqlite3
+
         if not self.path.exists():
             return None
         try:
@@ -131,6 +140,8 @@ class Database:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        import sqlite3
+
         try:
             yield
         except (sqlite3.Error, OSError, json.JSONDecodeError) as error:

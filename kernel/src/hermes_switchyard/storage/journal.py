@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sqlite3
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +18,8 @@ def forbid_wal(folder: Path) -> None:
 
 
 def wal_is_safe(path: Path) -> bool:
+    import sqlite3
+
     if has_wal_reset_bug(sqlite3.sqlite_version_info) or not _forbidden.isdisjoint(path.parents):
         return False
     return not _file_system(path.parent).startswith(_SHARED_WITH_A_VM)
