@@ -3,16 +3,25 @@
 import json
 import subprocess
 import sys
+import tempfile
 import time
 from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
+import pytest
 
-from hermes_switchyard.testing import Use
+from hermes_switchyard.testing import Hermes, Use
 from hermes_switchyard_computer_use.testing import Site, play, steps
 
 TOOL = "jev_computer_use"
+
+
+@pytest.fixture
+def hermes(model):
+    """Newer Hermes puts the desktop driver's socket in its home, and pytest's folders are too long for one."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Hermes(Path(folder), model)
 
 
 def tool_result(model):

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from hermes_switchyard import find_in_hermes
 from hermes_switchyard.hooks import tool_use
 
 DESTROY = {"command": "terraform destroy -auto-approve"}
@@ -25,6 +26,7 @@ def test_a_fault_in_the_kernel_does_not_block_a_harmless_tool(host, monkeypatch,
 
 
 def forget_what_hermes_has():
+    find_in_hermes.cache_clear()
     adapters = [module for name, module in list(sys.modules.items()) if re.match(r"hermes_switchyard.*hermes\b", name)]
     for member in (member for adapter in adapters for member in vars(adapter).values()):
         getattr(member, "cache_clear", bool)()
