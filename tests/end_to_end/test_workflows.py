@@ -2,7 +2,9 @@
 
 import json
 import secrets
+import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -144,3 +146,50 @@ def test_faults_in_the_file_are_reported_before_a_model_is_called(hermes, model,
     assert (refused.returncode, refused.stdout, model.requests) == (2, "", [])
     assert refused.stderr.count("unknown toolset") == 1
     assert "flow.yaml, line 4: unknown toolset `wbe`" in refused.stderr
+
+
+def test_branches_run_side_by_side_each_in_its_own_conversation_behind_one_prefix(hermes, model):
+    hermes.configure(["workflows", "effort"])
+    readers = threading.Barrier(3, timeout=100)
+
+    def respond(request):
+        prompt = request["messages"][-1]["content"]
+        if prompt.startswith("As "):
+            readers.wait()
+        return 400 if "lawyer" in prompt else prompt.split(",")[0]
+
+    model.respond = respond
+    done = switchyard_command(hermes, "run", EXAMPLE.replace("triage", "review"), "--input", "draft=We ship soon")
+
+    result = json.loads(done.stdout)
+    assert result["clearer"].endswith("- As a customer\n- As a new colleague")
+    assert (result["shorter"], result["readers_lost"]) == ("Say this in fewer than 3 words: We ship soon", 1)
+    assert len({request["messages"][0]["content"] for request in model.requests}) == 1
+    assert len({receipt.session_id for receipt in hermes.receipts("kernel", "turn")}) == 5
+    assert "readings[2] failed in" in done.stderr
+
+
+def test_ctrl_c_stops_every_branch_and_keeps_what_had_finished(hermes, model):
+    hermes.configure(["workflows"])
+    third = threading.Event()
+
+    def respond(request):
+        prompt = request["messages"][-1]["content"]
+        if prompt == "c":  # it starts only once `a` has finished
+            third.set()
+        return prompt if prompt == "a" else model.closing.wait(200) and "too late"
+
+    model.respond = respond
+    (hermes.cwd / "flow.yaml").write_text("""
+workflow: {runtime: {provider: {name: hermes, hermes_toolsets: []}}}
+agents: [{name: items, type: set, value: "[a, b, c, d]", routes: [{to: each}]}]
+for_each: [{name: each, source: items.output, as: item, max_concurrent: 2, agent: {prompt: "{{ item }}"}}]
+""")
+    command = [hermes.interpreter.parent / "switchyard", "run", "flow.yaml"]
+    with subprocess.Popen(command, env=hermes.env, cwd=hermes.cwd, stdout=subprocess.PIPE) as process:
+        assert third.wait(100)
+        process.send_signal(signal.SIGINT)
+        result = json.loads(process.communicate(timeout=60)[0])
+
+    assert (process.returncode, result["outputs"]["each"]["outputs"]) == (130, [{"text": "a"}])
+    assert "d" not in [request["messages"][-1]["content"] for request in model.requests]

@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 
 from hermes_switchyard_workflows.inputs import bind
 from hermes_switchyard_workflows.problems import WorkflowError
+from hermes_switchyard_workflows.references import References
 from hermes_switchyard_workflows.workflow import Runtime
 
 EXAMPLE = (Path(__file__).parents[2] / "examples/workflows/triage.yaml").read_text(encoding="utf-8")
@@ -28,7 +29,17 @@ def with_runtime(text):
 @pytest.mark.parametrize(
     ("text", "line", "words"),
     [
-        (HEAD + "parallel: []", 5, "`parallel` is not supported"),
+        (HEAD + "hooks: []", 5, "unknown key `hooks`"),
+        (HEAD + "parallel: [{name: g, agents: [a, b]}]", 5, "unknown agent `b`"),
+        (HEAD + "    routes: [{to: g}]\nparallel: [{name: g, agents: [a]}]", 5, "cannot have routes"),
+        (HEAD + "for_each: [{name: g, source: a.output.text, as: output, agent: {prompt: x}}]", 5, "already taken"),
+        (HEAD + "for_each: [{name: g, source: a.output.txt, as: x, agent: {prompt: x}}]", 5, "did you mean `text`?"),
+        (HEAD + "for_each: [{name: g, source: a, as: x, agent: {prompt: x}}]", 5, "with dots"),
+        (HEAD + "  - {name: b, type: set}", 5, "either `value`"),
+        (HEAD + "  - {name: b, type: set, value: x, prompt: y}", 5, "unknown key `prompt`"),
+        (HEAD + "    input: [b.output]", 5, "unknown name `b`"),
+        ("workflow: {context: {max_tokens: 9}}\n" + ONE_AGENT, 1, "unknown key `max_tokens`"),
+        ("workflow: {}", 1, "there is no step"),
         (HEAD + "    retry: {max_attempts: 2}", 5, "unknown key `retry`"),
         (HEAD + "    modle: x", 5, "did you mean `model`?"),
         (HEAD + "  - name: b\n    type: script\n    command: ls", 6, "step type `script`"),
@@ -68,7 +79,7 @@ def test_a_fault_is_refused_by_name_with_its_line(loaded, text, line, words):
 
 
 def test_all_unsupported_keys_are_reported_together(loaded):
-    found = problems(loaded, HEAD + "    retry: 1\n    dialog: 1\nfor_each: []")
+    found = problems(loaded, HEAD + "    retry: 1\n    dialog: 1\nhooks: []")
     assert [problem.line for problem in found] == [5, 6, 7]
 
 
@@ -102,7 +113,7 @@ def test_files_beyond_the_limits_are_refused(loaded, text, words):
 @pytest.mark.parametrize("saved", [EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"), EXAMPLE.encode("utf-16")])
 def test_files_saved_on_windows_give_the_same_prompts(loaded, saved):
     scope = {"workflow": {"input": {"message": "é"}}}
-    prompts = [loaded(text).agents["sorter"].prompt.text(scope) for text in (EXAMPLE, saved)]
+    prompts = [loaded(text).steps["sorter"].prompt.text(scope) for text in (EXAMPLE, saved)]
     assert prompts == ["Is this support message a bug report or a question?\n\né"] * 2
 
 
@@ -123,18 +134,18 @@ def test_an_agents_settings_override_the_runtimes(loaded):
         KEY="secret",
     )
     shared = {"base_url": "http://localhost/v1", "api_key": "secret", "temperature": 0}
-    plain, light = workflow.agents.values()
+    plain, light = workflow.steps.values()
     assert plain.runtime == Runtime(model="big", toolsets=["web"], effort="high", max_iterations=25, **shared)
     assert light.runtime == Runtime(model="small", toolsets=[], effort="low", max_iterations=2, **shared)
     assert plain.prompt.text({}) == "echo ${KEY}"
     assert "secret" not in repr(workflow)
-    assert workflow.unreachable == ["light"]
+    assert References(workflow).warnings == [(0, "no route leads to `light`, so it never runs")]
 
 
 def test_a_minimal_file_leaves_everything_to_hermes(loaded):
     workflow = loaded(with_runtime("provider: hermes"))
     assert workflow.entry_point == "a"
-    assert workflow.agents["a"].runtime == Runtime(toolsets=None, max_iterations=90)
+    assert workflow.steps["a"].runtime == Runtime(toolsets=None, max_iterations=90)
 
 
 DECLARED = (
@@ -197,4 +208,4 @@ def test_any_wrong_value_is_a_problem_and_never_a_crash(loaded, tmp_path, data, 
     parent[key] = wrong
     yaml.dump(document, tmp_path / "changed.yaml")
     with suppress(WorkflowError):
-        assert loaded((tmp_path / "changed.yaml").read_bytes()).agents
+        assert loaded((tmp_path / "changed.yaml").read_bytes()).steps

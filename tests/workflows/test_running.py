@@ -2,7 +2,8 @@ from unittest.mock import Mock
 
 import pytest
 
-from hermes_switchyard_workflows.runner import Failure, Run, RunError
+from hermes_switchyard_workflows.agent_runs import RunError
+from hermes_switchyard_workflows.runner import Failure, Run
 
 
 class Script:
@@ -166,7 +167,7 @@ def test_inputs_and_replies_are_never_run_as_templates(run):
         "{{ workflow.input.update(q=1) }}",
         "{% include 'flow.yaml' %}",
         "{{ 1 / 0 }}",
-        "{{ a.output.text }}",
+        "{% if true %}{{ a.output.text }}{% endif %}",
     ],
 )
 @pytest.mark.parametrize("place", ["prompt", "output"])

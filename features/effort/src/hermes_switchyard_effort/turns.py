@@ -31,7 +31,7 @@ def begin(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | No
     head, state = Head.best(kit.service(Embedder)), turn.state(TurnState)
     # With an image or a skill, the words are not the whole task.
     readable = not (turn.attachments or turn.invokes_skill)
-    local = judge(head, turn.request, turn.earlier_requests, _last_reply(turn)) if readable else NO_TASK
+    local = judge(head, turn.request, turn.earlier_requests, turn.quoted or _last_reply(turn)) if readable else NO_TASK
 
     def settle(verdict: Verdict) -> Decision[AddContext]:
         state.verdict = verdict

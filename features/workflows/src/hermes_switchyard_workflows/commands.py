@@ -12,6 +12,7 @@ from pathlib import Path
 import attrs
 
 from hermes_switchyard import Kit, UsageError
+from hermes_switchyard.console.output import count
 
 from . import _hermes, loading
 from .inputs import bind
@@ -20,7 +21,7 @@ from .progress import Progress
 from .runner import Failure, Run
 from .secret_values import Secrets
 from .sessions import Sessions
-from .workflow import Workflow
+from .workflow import Group, Workflow
 
 _INTERRUPTED = 130
 
@@ -29,8 +30,9 @@ def validate(kit: Kit[None], path: Path) -> int:
     with _as_usage_error(path):
         workflow = _load(kit, path)
     Progress(kit, Secrets(), sys.stderr).warn_of(workflow)
-    count = len(workflow.agents)
-    print(f"{path} is valid: {count} agent{'s' * (count != 1)}")
+    groups = sum(isinstance(step, Group) for step in workflow.steps.values())
+    agents = len(workflow.steps) - groups
+    print(f"{path} is valid: {count(agents, 'agent')}" + (f", {count(groups, 'group')}" if groups else ""))
     return 0
 
 

@@ -47,7 +47,10 @@ def read(path: Path) -> Document:
         raise WorkflowError(Problem(0, f"cannot be read: {error.strerror}")) from None
     if len(source) > MAX_BYTES:
         raise WorkflowError(Problem(0, f"is larger than {MAX_BYTES:,} bytes"))
+    return parse(source)
 
+
+def parse(source: bytes | str) -> Document:
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _Constructor
     try:

@@ -10,6 +10,8 @@ from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 from .document import Document
 from .problems import Problem, unknown
 
+MAX_CONCURRENT = 100
+
 
 def _keys(*required: str, **properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
@@ -52,29 +54,70 @@ _WORKFLOW = _keys(
     entry_point=_NAME,
     runtime=_RUNTIME,
     input=_named(_keys(type=_TYPE, required=_FLAG, default={}, description=_TEXT)),
+    context=_keys(mode={"enum": ["accumulate", "last_only", "explicit"]}),
     limits=_keys(max_iterations=_COUNT, timeout_seconds=_SECONDS),
 )
-_AGENT = _keys(
+_DOTTED = {"type": "string", "pattern": r"^[^.\s]+(\.[^.\s]+)+$"}
+_ROUTES = {"type": "array", "items": _keys("to", to=_NAME, when={"type": ["string", "boolean"]})}
+_VALUE = {"type": ["string", "number", "boolean"]}
+_OF_A_TASK = {"name": _NAME, "description": _TEXT, "input": {"type": "array", "items": _NAME}}
+_OF_AN_AGENT = {
+    "type": {"enum": ["agent"]},
+    "prompt": _NAME,
+    "system_prompt": _TEXT,
+    "model": _NAME,
+    "reasoning": _keys("effort", effort=_EFFORT),
+    "max_agent_iterations": _COUNT,
+    "max_session_seconds": _SECONDS,
+    "tools": {"type": ["array", "null"], "maxItems": 0},
+    "output": _named(_FIELD),
+}
+_OF_A_SETTER = {
+    "type": {},
+    "value": _VALUE,
+    "values": _named(_VALUE),
+    "output_type": {"enum": ["auto", "string", "number", "integer", "boolean", "list", "dict"]},
+}
+_OF_A_GROUP = {
+    "name": _NAME,
+    "description": _TEXT,
+    "failure_mode": {"enum": ["fail_fast", "continue_on_error", "all_or_nothing"]},
+    "routes": _ROUTES,
+}
+
+
+def _task(*required: str, **more: object) -> dict[str, Any]:
+    setter = _keys(*required, **_OF_A_TASK, **_OF_A_SETTER, **more)
+    one_form = [{"required": ["value"]}, {"required": ["values"], "not": {"required": ["output_type"]}}]
+    return {
+        "if": {"properties": {"type": {"const": "set"}}, "required": ["type"], "type": "object"},
+        "then": setter | {"oneOf": one_form},
+        "else": _keys(*required, "prompt", **_OF_A_TASK, **_OF_AN_AGENT, **more),
+    }
+
+
+_PARALLEL = _keys(
+    "name", "agents", agents={"type": "array", "minItems": 1, "uniqueItems": True, "items": _NAME}, **_OF_A_GROUP
+)
+_FOR_EACH = _keys(
     "name",
-    "prompt",
-    name=_NAME,
-    description=_TEXT,
-    type={"enum": ["agent"]},
-    prompt=_NAME,
-    system_prompt=_TEXT,
-    model=_NAME,
-    reasoning=_keys("effort", effort=_EFFORT),
-    max_agent_iterations=_COUNT,
-    max_session_seconds=_SECONDS,
-    tools={"type": ["array", "null"], "maxItems": 0},
-    output=_named(_FIELD),
-    routes={"type": "array", "items": _keys("to", to=_NAME, when={"type": ["string", "boolean"]})},
+    "source",
+    "as",
+    "agent",
+    type={"enum": ["for_each"]},
+    source=_DOTTED,
+    agent=_task(),
+    max_concurrent=_COUNT | {"maximum": MAX_CONCURRENT},
+    key_by=_NAME,
+    **{"as": {"type": "string", "pattern": r"^[^\W\d]\w*$"}},
+    **_OF_A_GROUP,
 )
 _FILE = _keys(
     "workflow",
-    "agents",
     workflow=_WORKFLOW,
-    agents={"type": "array", "minItems": 1, "items": _AGENT},
+    agents={"type": "array", "items": _task("name", routes=_ROUTES)},
+    parallel={"type": "array", "items": _PARALLEL},
+    for_each={"type": "array", "items": _FOR_EACH},
     output=_named(_TEXT),
 )
 _FILE["$defs"] = {
@@ -101,9 +144,6 @@ _INSTEAD = {
     "tools": _USE_TOOLSETS,
     "hermes_toolsets": _USE_TOOLSETS,
     "hermes_home": "choose the profile with `hermes -p NAME switchyard run`",
-    "input": "declare inputs in `workflow.input`; every agent sees them and all earlier outputs",
-    "parallel": "steps run one at a time",
-    "for_each": "steps run one at a time",
 }
 _KINDS = {
     "object": "a mapping",
@@ -122,7 +162,7 @@ def problems(document: Document) -> Iterator[Problem]:
         path = tuple(error.absolute_path)
         schema: Any = error.schema
         instance: Any = error.instance
-        if schema is _AGENT and isinstance(instance, dict) and instance.get("type", "agent") != "agent":
+        if _is_another_step_type(schema, instance):
             continue  # the step type is the problem, not the keys that go with it
         if error.validator == "additionalProperties":
             for key in instance.keys() - schema["properties"].keys():
@@ -130,6 +170,11 @@ def problems(document: Document) -> Iterator[Problem]:
                 yield Problem(document.line(*path, key), refusal or unknown("key", key, schema["properties"]))
         else:
             yield Problem(document.line(*path), _explain(error, path))
+
+
+def _is_another_step_type(schema: Any, instance: Any) -> bool:
+    expects_an_agent = "prompt" in schema.get("properties", ())
+    return expects_an_agent and isinstance(instance, dict) and instance.get("type", "agent") != "agent"
 
 
 def _explain(error: ValidationError, path: tuple[str | int, ...]) -> str:
@@ -141,9 +186,13 @@ def _explain(error: ValidationError, path: tuple[str | int, ...]) -> str:
             kinds = [expected] if isinstance(expected, str) else expected
             return f"{subject} must be {' or '.join(_KINDS[kind] for kind in kinds)}"
         case "enum" if expected == ["agent"]:
-            return f"step type `{error.instance}` is not supported; only `agent` steps run"
+            return f"step type `{error.instance}` is not supported; only `agent` and `set` steps run"
         case "enum":
             return f"{subject} cannot be `{error.instance}`; use {', '.join(expected)}"
+        case "oneOf":
+            return "a `set` step has either `value`, with or without `output_type`, or `values`"
+        case "pattern":
+            return f"{subject} must be a name" + (" with dots, as in `step.output.items`" * (error.schema is _DOTTED))
         case "maxItems":
             return f"an agent's `tools` can only be `[]`, for none; {_USE_TOOLSETS}"
     return f"{subject}: {error.message}"

@@ -24,11 +24,10 @@ def bind(workflow: Workflow, given: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _used_but_not_given(workflow: Workflow, given: Mapping[str, str]) -> Iterator[Problem]:
-    for template in workflow.templates:
-        for reference in template.references:
-            match reference:
-                case ("workflow", "input", name, *_) if name not in given:
-                    yield _needed(name, template.line)
+    for reference, line in workflow.references:
+        match reference:
+            case ("workflow", "input", name, *_) if name not in given:
+                yield _needed(name, line)
 
 
 def _mismatches(declared: Mapping[str, Input], given: Mapping[str, str]) -> Iterator[Problem]:

@@ -10,7 +10,9 @@ from typing import TextIO
 
 from hermes_switchyard import Kit, Receipt, ReceiptsError
 
-from .runner import Failure, Step, Usage
+from .agent_runs import AgentRun, Usage
+from .references import References
+from .runner import Failure
 from .secret_values import Secrets
 from .workflow import Workflow
 
@@ -26,15 +28,15 @@ class Progress:
         self._reporter = ThreadPoolExecutor(1, "switchyard-progress")
 
     def warn_of(self, workflow: Workflow) -> None:
-        for name in workflow.unreachable:
-            self._say(f"warning: no route leads to `{name}`, so it never runs")
+        for line, message in sorted(set(References(workflow).warnings)):
+            self._say(f"warning: line {line}: {message}" if line else f"warning: {message}")
 
     def started(self, number: int, agent: str, model: str) -> None:
         self._reporter.submit(self._say, f"[{number}] {agent} ({model})")
 
-    def finished(self, step: Step) -> None:
-        self._usages.append(step.session.usage)
-        self._reporter.submit(self._report, step)
+    def finished(self, run: AgentRun) -> None:
+        self._usages.append(run.session.usage)
+        self._reporter.submit(self._report, run)
 
     def ended(self, failure: Failure | None) -> None:
         self._reporter.shutdown()
@@ -43,10 +45,12 @@ class Progress:
             step = f"step `{failure.step}`" if failure.step else "the workflow's `output`"
             self._say(f"error: {step}{f' ({failure.model})' if failure.model else ''}: {failure.reason}")
 
-    def _report(self, step: Step) -> None:
-        for line in [*self._decisions(step.session.id), *step.session.notes]:
-            self._say(f"    {line}")
-        self._say(f"    {'done' if step.ok else 'failed'} in {step.seconds:.1f} s: {_spent([step.session.usage])}")
+    def _report(self, run: AgentRun) -> None:
+        details = [f"    {line}" for line in (*self._decisions(run.session.id), *run.session.notes)]
+        ending = f"{run.outcome} in {run.seconds:.1f} s: {_spent([run.session.usage])}"
+        # Branches end in any order, so each one's lines come together, under its name.
+        for line in [*details, f"    {ending}"] if run.alone else [f"[{run.number}] {run.agent} {ending}", *details]:
+            self._say(line)
 
     def _decisions(self, session_id: str) -> list[str]:
         try:

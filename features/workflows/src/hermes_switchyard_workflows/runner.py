@@ -1,67 +1,19 @@
-"""Runs a workflow's agents one after another, along their routes."""
+"""Runs a workflow's steps along their routes."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Mapping
-from contextlib import closing
-from typing import Any, Protocol
+from typing import Any
 
-from attrs import Factory, define, frozen
+from attrs import frozen
 
-from . import references
+from . import bindings, scopes
+from .agent_runs import Agents, Progress, RunError, Session
+from .groups import Branch, Branches
 from .templates import RenderError, Scope
-from .typed_output import OutputError, OutputSchema
-from .workflow import END, Agent, Runtime, Workflow
+from .workflow import END, Agent, Group, Parallel, Runtime, Setter, Step, Task, Workflow
 
-MAX_REPAIRS = 3
-
-
-class RunError(Exception):
-    """Ends a run. `code` is a reason code."""
-
-    def __init__(self, code: str, message: str, model: str | None = None) -> None:
-        super().__init__(message)
-        self.code, self.model = code, model
-
-
-@frozen
-class Usage:
-    calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-
-
-class Session(Protocol):
-    """One step's conversation with Hermes."""
-
-    id: str
-    model: str
-    usage: Usage
-    notes: list[str]
-    """What the user should know about a step that still gave an answer."""
-
-    def ask(self, message: str, system_prompt: str | None, seconds: float | None) -> str:
-        """Raises `TimeoutError` after `seconds`, or `RunError`."""
-
-    def close(self) -> None: ...
-
-
-@frozen
-class Step:
-    """One run of one agent, whether or not it succeeded."""
-
-    number: int
-    agent: str
-    session: Session
-    seconds: float
-    ok: bool
-
-
-class Progress(Protocol):
-    def started(self, number: int, agent: str, model: str) -> None: ...
-
-    def finished(self, step: Step) -> None: ...
+_FEWEST_STEPS_ALLOWED = 10
 
 
 @frozen
@@ -72,95 +24,100 @@ class Failure:
     model: str | None
 
 
-@define
 class Run:
-    _workflow: Workflow
-    _inputs: Mapping[str, Any]
-    _open_session: Callable[[Runtime], Session]
-    _progress: Progress
-    outputs: dict[str, Mapping[str, Any]] = Factory(dict)
-    """Each finished agent's latest output. They survive a failure."""
-    _history: list[str] = Factory(list)
-    _began: float = Factory(time.monotonic)
-    _step: str | None = None
-    _model: str | None = None
+    def __init__(
+        self,
+        workflow: Workflow,
+        inputs: Mapping[str, Any],
+        open_session: Callable[[Runtime], Session],
+        progress: Progress,
+    ) -> None:
+        self._workflow, self._inputs = workflow, inputs
+        self._agents = Agents(open_session, progress, workflow.timeout_seconds)
+        self._results: dict[str, Mapping[str, Any]] = {}
+        self._history: list[str] = []
+        self._iterations = 0
+        self._step: Step | None = None
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        """Each finished step's latest output, and a group's finished branches. They survive a failure."""
+        return {name: result.get("output", result) for name, result in self._results.items()}
 
     def finish(self) -> Mapping[str, Any] | Failure:
+        model = None
         try:
             return self._follow_routes()
         except RunError as error:
-            code, reason = error.code, str(error)
-            self._model = error.model or self._model
+            code, reason, model = error.code, str(error), error.model
         except RenderError as error:
             code, reason = "template_failed", str(error)
         except KeyboardInterrupt:
             code, reason = "interrupted", "interrupted"
-        return Failure(code, reason, self._step, self._model)
+        if isinstance(self._step, Agent):
+            model = model or self._agents.model or self._step.runtime.model
+        return Failure(code, reason, self._step.name if self._step else None, model)
 
     def _follow_routes(self) -> Mapping[str, Any]:
         name = self._workflow.entry_point
         while name != END:
-            agent = self._workflow.agents[name]
-            self._step, self._model = name, agent.runtime.model
-            if len(self._history) >= (limit := self._workflow.max_iterations):
-                raise RunError("iteration_limit", f"not started: `limits.max_iterations` is {limit}")
-            self.outputs[name] = self._run_step(agent)
+            step = self._step = self._workflow.steps[name]
+            self._agents.model = None
+            self._check_limit(step)
+            if isinstance(step, Group):
+                self._run_group(step)
+            else:
+                self._results[name] = {"output": self._run_task(step.tasks[0], self._scope())}
+                self._iterations += 1
             self._history.append(name)
-            name = _next(agent, references.route_scope(self._scope(), self.outputs[name]))
-        self._step = self._model = None
-        scope = self._scope()
+            name = _next(step, scopes.of_route(self._scope(), self._results[name]))
+        self._step, scope = None, self._scope()
         return {key: template.value(scope) for key, template in self._workflow.output.items()} or self.outputs
 
+    def _check_limit(self, step: Step) -> None:
+        """A limit in the file counts every branch. The default only stops endless loops, so a group is one step."""
+        limit = self._workflow.max_iterations
+        wanted = self._iterations + (len(step.members) if isinstance(step, Parallel) else 1)
+        if limit is None:
+            limit, wanted = max(_FEWEST_STEPS_ALLOWED, len(self._workflow.steps)), len(self._history) + 1
+        if wanted > limit:
+            raise RunError("iteration_limit", f"not started: `limits.max_iterations` is {limit}")
+
     def _scope(self) -> Scope:
-        return references.scope(self._workflow.name, self._inputs, self.outputs, self._history)
+        return scopes.whole(self._workflow.name, self._inputs, self._results, self._history)
 
-    def _run_step(self, agent: Agent) -> Mapping[str, Any]:
+    def _run_group(self, group: Group) -> None:
         scope = self._scope()
-        prompt = agent.prompt.text(scope)
-        system_prompt = agent.system_prompt.text(scope) if agent.system_prompt else None
-        number, began, ok = len(self._history) + 1, time.monotonic(), False
+        branches = Branches.of(group, scope)
 
-        with closing(self._open_session(agent.runtime)) as session:
-            deadline, overdue = self._deadline(agent)
-
-            def ask(message: str) -> str:
-                return session.ask(message, system_prompt, deadline and deadline - time.monotonic())
-
-            self._model = session.model
-            self._progress.started(number, agent.name, session.model)
+        def run_branch(branch: Branch) -> Any:
             try:
-                output = _typed(ask, prompt, agent.output) if agent.output else {"text": ask(prompt)}
-                ok = True
-            except TimeoutError:
-                raise RunError("timeout", overdue) from None
-            finally:
-                self._progress.finished(Step(number, agent.name, session, time.monotonic() - began, ok))
-        return output
+                return self._run_task(branch.task, scope, branch)
+            except RenderError as error:
+                raise RunError("template_failed", str(error)) from None
 
-    def _deadline(self, agent: Agent) -> tuple[float | None, str]:
-        """The earlier of the step's and the workflow's, with what to say when it passes."""
-        limits = [
-            (time.monotonic(), agent.runtime.max_seconds, "max_session_seconds"),
-            (self._began, self._workflow.timeout_seconds, "limits.timeout_seconds"),
-        ]
-        deadlines = [(start + limit, f"timed out: `{key}` is {limit:g}") for start, limit, key in limits if limit]
-        return min(deadlines, default=(None, ""))
-
-
-def _typed(ask: Callable[[str], str], prompt: str, schema: OutputSchema) -> Mapping[str, Any]:
-    """Repairs continue the step's conversation, so its work and the provider's cache are kept."""
-    message = f"{prompt.rstrip()}\n\n{schema.instruction}"
-    for _ in range(1 + MAX_REPAIRS):
         try:
-            return schema.read(ask(message))
-        except OutputError as error:
-            fault = str(error)
-        message = f"That reply cannot be used: {fault}. Send only the corrected JSON object."
-    raise RunError("invalid_output", f"the reply does not match `output` after {MAX_REPAIRS} repairs: {fault}")
+            branches.run(run_branch, self._agents.stop)
+        finally:
+            self._results[group.name] = branches.result()
+        self._iterations += len(branches.all)
+
+    def _run_task(self, task: Task, scope: Scope, branch: Branch | None = None) -> Any:
+        mode = self._workflow.context_mode
+        for need in task.needs if mode == "explicit" else ():
+            if not need.optional and scopes.at(scope, scopes.path_of(need, scope)) is scopes.MISSING:
+                raise RunError(
+                    "input_missing", f"`{'.'.join(need.path)}` is not there; end it with `?` if it may not be"
+                )
+        seen = {**scopes.of_task(scope, task, mode), **(branch.variables if branch else {})}
+        if isinstance(task, Setter):
+            return bindings.bind(task, seen)
+        assert isinstance(task, Agent)
+        return self._agents.run(task, seen, branch.label if branch else "")
 
 
-def _next(agent: Agent, scope: Scope) -> str:
-    for route in agent.routes:
+def _next(step: Step, scope: Scope) -> str:
+    for route in step.routes:
         if route.when is None or route.when.holds(scope):
             return route.to
     raise RunError("no_route", "no route matches; end `routes` with one that has no `when`")

@@ -5,13 +5,13 @@ from __future__ import annotations
 import contextvars
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from hermes_switchyard import Deadline, Kit
 
 from . import _hermes
-from .runner import RunError, Usage
+from .agent_runs import RunError, Usage
 from .workflow import Runtime
 
 _GRACE_SECONDS = 2.0
@@ -27,9 +27,16 @@ class Sessions:
     def __init__(self, kit: Kit[None], hide: Callable[[str], None]) -> None:
         self._kit, self._config, self._hide = kit, kit.host_config, hide
         self._first = True
+        self._lock = threading.Lock()
         self._routes: dict[str, tuple[Deadline, dict[str, Any]]] = {}
 
     def open(self, runtime: Runtime) -> Session:
+        with self._lock:  # the first has Hermes load its modules and plugins, which branches must not race to do
+            if self._first:
+                return self._open(runtime)
+        return self._open(runtime)
+
+    def _open(self, runtime: Runtime) -> Session:
         model = runtime.model or _default_model(self._config)
         if not model:
             raise RunError("hermes_failed", "no model: set `default_model`, or choose one with `hermes model`")
@@ -61,11 +68,12 @@ class Session:
         self.notes = notes
         self._messages: list[Any] | None = None
         self._agent = agent
+        self._stopped: Future[Any] = Future()
         self.id: str = self._agent.session_id
 
     def ask(self, message: str, system_prompt: str | None, seconds: float | None) -> str:
-        if seconds is not None and seconds <= 0:
-            raise TimeoutError
+        if self._stopped.done() or (seconds is not None and seconds <= 0):
+            raise self._unanswered()
         turn: Future[Mapping[str, Any]] = Future()
         # A daemon, so that a call that ignores the interrupt cannot keep the process alive.
         thread = threading.Thread(
@@ -76,14 +84,24 @@ class Session:
         )
         thread.start()
         try:
-            return self._reply(turn.result(seconds))
+            wait([turn, self._stopped], seconds, FIRST_COMPLETED)
+            if not turn.done():
+                raise self._unanswered()
+            return self._reply(turn.result())
         finally:
             if not turn.done():
                 self._agent.interrupt()
                 thread.join(_GRACE_SECONDS)
 
+    def stop(self) -> None:
+        if not self._stopped.done():
+            self._stopped.set_result(None)
+
     def close(self) -> None:
         self._agent.close()
+
+    def _unanswered(self) -> Exception:
+        return RunError("stopped", "stopped with its group") if self._stopped.done() else TimeoutError()
 
     def _converse(self, message: str, system_prompt: str | None, turn: Future[Mapping[str, Any]]) -> None:
         try:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateSyntaxError, meta, nodes, pass_context
+from jinja2 import ChainableUndefined, StrictUndefined, TemplateSyntaxError, meta, nodes, pass_context
 from jinja2.nativetypes import NativeCodeGenerator
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -33,6 +33,10 @@ def _plain(value: object) -> object:
     return list(value) if isinstance(value, Iterable) else str(value)
 
 
+class _Missing(ChainableUndefined, StrictUndefined):
+    """Fails when it is used, and not before: `step.output.field | default(…)` works for a step that has not run."""
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
     code_generator_class = NativeCodeGenerator  # yields values, so that an output can keep its type
     concat = staticmethod(_join)
@@ -45,7 +49,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 # A finalizer that takes the context stops Jinja from turning constants into text as it compiles.
-_SANDBOX = _Sandbox(undefined=StrictUndefined, finalize=pass_context(lambda _, value: value))
+_SANDBOX = _Sandbox(undefined=_Missing, finalize=pass_context(lambda _, value: value))
 _SANDBOX.filters["json"] = lambda value, indent=2: json.dumps(value, indent=indent, ensure_ascii=False, default=_plain)
 
 
