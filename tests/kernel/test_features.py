@@ -68,14 +68,14 @@ def test_shadow_decides_and_records_but_changes_nothing(switchyard, feature):
 
 def test_a_feature_that_is_off_is_not_imported_and_needs_no_callback(switchyard, install):
     install("dormant", "")
-    assert switchyard([]).ctx.callbacks == {}
+    assert set(switchyard([]).ctx.callbacks) == {"pre_gateway_dispatch"}  # `/switchyard` must know who is asking
     assert "dormant" not in sys.modules
 
 
 def test_callbacks_are_registered_only_once_a_setting_needs_them(switchyard, feature):
     guard = feature(Feature(settings=Settings), before_tool=only_if("switch")(lambda: Decision("no", "r", Block("No"))))
     host = switchyard(modules={"guard": guard})
-    assert set(host.ctx.callbacks) == {"pre_llm_call", "on_session_end"}
+    assert set(host.ctx.callbacks) == {"pre_gateway_dispatch", "pre_llm_call", "on_session_end"}
     host.configure([], {"switch": True})
     assert host.turn("hi").before_tool("terminal", {}) == {"action": "block", "message": "No"}
 

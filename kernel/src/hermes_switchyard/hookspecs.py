@@ -138,8 +138,22 @@ def commands(kit: Kit[Any]) -> Iterable[Command] | None:
 
 
 @hookspec
-def slash(kit: Kit[Any], words: list[str], conversation: Conversation | None) -> str | None:
-    """Answer `/switchyard <feature> <words>`. `conversation` is `None` when Hermes does not say which."""
+def slash(
+    kit: Kit[Any],
+    words: list[str],
+    conversation: Conversation | None,
+    last_turn: Turn | None,
+    may_change_settings: bool,
+) -> str | None:
+    """Answer `/switchyard <feature> <words>`. `conversation` is `None` when Hermes does not say which.
+
+    `last_turn` is the asker's latest. Change nothing that others share unless `may_change_settings`.
+    """
+
+
+@hookspec
+def explain(kit: Kit[Any], turn: Turn) -> Iterable[str] | None:
+    """Add lines of evidence to `/switchyard why` and `try --why`, from what the feature kept in `turn.state`."""
 
 
 @hookspec

@@ -15,5 +15,6 @@ def register(ctx: Any) -> None:
 
 
 def bind(profiles: Profiles) -> None:
-    in_hermes.register(profiles)
-    Registration(profiles).start()
+    registration = Registration(profiles)
+    in_hermes.register(profiles, registration.serving)
+    registration.start()

@@ -25,6 +25,7 @@ from hermes_switchyard import (
 )
 
 from ._hermes import INTERNALS
+from .reasons import REASONS
 from .settings import Settings
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ feature = Feature(
     summary="Sends easy turns at a lower reasoning level, when that costs less.",
     settings=Settings,
     internals=INTERNALS,
+    reasons=REASONS,
     sends="Up to 1,200 characters of the current message, when the device is unsure.",
     line_pattern=rf"Reasoning: (?:{_LEVEL}(?:→{_LEVEL})* ·|kept at {_LEVEL} —|not adapted —) .{{1,80}}",
 )
@@ -102,10 +104,10 @@ def after_turn(kit: Kit[Settings], turn: Turn) -> None:
 
 
 @hookimpl
-def slash(kit: Kit[Settings], words: list[str], conversation: Conversation | None) -> str:
+def slash(kit: Kit[Settings], words: list[str], conversation: Conversation | None, may_change_settings: bool) -> str:
     from .slash import answer
 
-    return answer(kit, words, conversation)
+    return answer(kit, words, conversation, may_change_settings)
 
 
 @hookimpl

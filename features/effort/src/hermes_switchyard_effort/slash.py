@@ -8,18 +8,22 @@ from .settings import Settings
 from .state import ConversationState, Memory, mode_of, profile_memory
 
 _USAGE = "Usage: /switchyard effort status | summary | pin | auto | receipt auto|always|off"
+_NOT_ALLOWED = "That would change every chat, so only those who may change settings here can do it."
 _COUNTED = ("lowered", "kept", "raised", "not_adapted")
 
 
-def answer(kit: Kit[Settings], words: list[str], conversation: Conversation | None) -> str:
+def answer(kit: Kit[Settings], words: list[str], conversation: Conversation | None, may_change_settings: bool) -> str:
     memory = conversation.state(ConversationState) if conversation else profile_memory(kit)
-    # A gateway does not say which chat a command came from.
     scope = "this conversation" if conversation else "every chat of this profile, until Hermes restarts"
     match [word.lower() for word in words]:
         case [] | ["status"]:
             return "\n".join([*_status(kit, memory, conversation), _summary(kit, conversation)])
         case ["summary"]:
             return _summary(kit, conversation)
+        case ["receipt", _] if not may_change_settings:
+            raise UsageError(_NOT_ALLOWED)
+        case ["pin" | "auto"] if not (conversation or may_change_settings):
+            raise UsageError(_NOT_ALLOWED)
         case ["pin"]:
             memory.mode = "pinned"
             return f"Effort is pinned to your /reasoning level for {scope}."

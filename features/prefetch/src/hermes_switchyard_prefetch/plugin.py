@@ -11,6 +11,14 @@ from .settings import Settings
 feature = Feature(
     summary="Attaches the passage that answers a question about a named file.",
     settings=Settings,
+    reasons={
+        "found_on_device": "a passage of the named file seemed to answer the question",
+        "found_by_jev": "Jev chose the passages",
+        "uncertain_or_absent": "no passage was likely to answer",
+        "edit_request": "the message asked for a change, and not for a fact",
+        "whole_file_request": "the message was about the whole file",
+        "passing_mention": "the file was only mentioned",
+    },
     opt_ins=[
         OptIn(
             "evidence_finder_enabled",

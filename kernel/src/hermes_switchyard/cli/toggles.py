@@ -29,10 +29,14 @@ def run(profile: Profile, args: Namespace) -> int:
     if args.json:
         print_json(features)
     elif args.mode:
-        say(f"{names[0]} is {'in ' * (args.mode == 'shadow')}{args.mode} from the next turn.")
+        say(confirmation(names[0], args.mode))
     else:
         show([table(features) if features else "No features are installed."])
     return 0
+
+
+def confirmation(name: str, mode: str) -> str:
+    return f"{name} is {'in shadow' if mode == 'shadow' else mode} from the next turn."
 
 
 def installed_name(profile: Profile, typed: str) -> str:

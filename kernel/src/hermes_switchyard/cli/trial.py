@@ -23,6 +23,7 @@ from ..runtime.containment import failure
 from ..runtime.profile import Profile
 from ..runtime.turn import decide
 from ..storage import dig
+from . import why
 from .hosting import explain
 from .preparing import prepare
 from .receipt import decisions_table, describe
@@ -45,6 +46,7 @@ def add_arguments(profile: Profile, parser: ArgumentParser) -> None:
     parser.add_argument("message", nargs="*", help="what a user might type")
     parser.add_argument("--previous", metavar="TEXT", help="the user's message before this one")
     parser.add_argument("--show-request", action="store_true", help="print what would go to Jev, and send nothing")
+    parser.add_argument("--why", action="store_true", help="explain each decision in plain words, with its evidence")
     parser.add_argument("--json", action="store_true")
     profile.calls.gather("add_try_options", parser=parser)
 
@@ -63,12 +65,14 @@ def run(profile: Profile, args: Namespace) -> int:
     context, elapsed_ms = _take_turn(profile, turn) if args.message else ("", 0.0)
 
     receipts = [r for r in writer.receipts if r.turn_id == turn.id or r.outcome == "failed"]
+    reasons = why.lines(profile, receipts, turn) if args.why else []
     if args.json:
         record = describe(receipts) if receipts else {}
         print_json(
             {name: record.get(name, []) for name in ("decisions", "requests")}
             | {"added_latency_ms": round(elapsed_ms, 3), "context": context}
             | {"hosting": {"on": bool(hosting), "reason": hosting.reason}}
+            | ({"why": reasons} if reasons else {})
             | ({"explanation": explanation} if explanation else {})
             | ({"unsent": [{"url": to.url, "body": body.decode()} for to, body in unsent]} if args.show_request else {})
         )
@@ -82,6 +86,7 @@ def run(profile: Profile, args: Namespace) -> int:
         show(
             [
                 table if table.rows else "No feature had anything to decide. Some wait for an opt-in: see `setup`.",
+                "\n".join(reasons),
                 explanation,
                 summary if args.message else "",
             ]
@@ -135,8 +140,8 @@ def _print_requests(
     """Standard output gets Jev's bytes and nothing else."""
     hosting = profile.way_out.hosting(turn)
     if not unsent:
-        why = explain(Hosting(kept_local)) if kept_local else "No feature had a question for Jev."
-        warn(f"Nothing would be sent. {why if hosting else explain(hosting)}")
+        cause = explain(Hosting(kept_local)) if kept_local else "No feature had a question for Jev."
+        warn(f"Nothing would be sent. {cause if hosting else explain(hosting)}")
     elif why_local:
         warn(f"{why_local} With it on, this would be sent.")
     for endpoint, payload in unsent:

@@ -44,6 +44,8 @@ class Feature(NamedTuple):
     """What it takes from inside Hermes. `status` reports any that is missing."""
     alias: str = ""
     """Another name that reports know it by."""
+    reasons: Mapping[str, str] = {}
+    """Its reason codes in plain words, for `/switchyard why`. One that is not here is shown as it is."""
 
 
 def only_if(*settings: str) -> Callable[[F], F]:

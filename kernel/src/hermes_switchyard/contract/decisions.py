@@ -56,10 +56,11 @@ class Inquiry:
 class AddContext:
     """Text to put after the user's message. A function is given its share of Hermes's limit, in characters.
 
-    The function runs after any wait for Jev, and may withdraw the text by returning the decision to record instead.
+    The function runs after any wait for Jev, and may return another decision to take the place of its own: with no
+    effect, or with a fixed text.
     """
 
-    text: str | Callable[[int], str | Decision[None]]
+    text: str | Callable[[int], str | Decision[Any]]
 
 
 @frozen

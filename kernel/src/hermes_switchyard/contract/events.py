@@ -60,6 +60,8 @@ class Turn(_Scope):
     model: str = ""
     attended: bool = False
     """A person is there to read a line or answer a prompt."""
+    may_change_settings: bool = True
+    """False in a gateway, unless the message is an admin's. Nothing lasting should be learned from such a turn."""
     accepts_context: bool = True
     """False where Hermes would drop it: after an unanswered message and, on 0.19, beside images."""
     has_images: bool = False

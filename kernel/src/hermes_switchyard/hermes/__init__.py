@@ -7,6 +7,7 @@ from .model_calls import own_tool_name, parent_session, prices, resender, with_o
 from .plugins import dispatch, quiet_check, run_last
 from .process import never_chats, will_chat
 from .profile import config, home, known_secrets, scrubber, secret
+from .sender import gateway_session, is_gateway, may_change_settings, note_sender
 
 __all__ = [
     "INTERNALS",
@@ -14,12 +15,16 @@ __all__ = [
     "config",
     "delivers_context",
     "dispatch",
+    "gateway_session",
     "home",
     "interactive_cli",
     "is_attended",
+    "is_gateway",
     "is_housekeeping",
     "known_secrets",
+    "may_change_settings",
     "never_chats",
+    "note_sender",
     "own_tool_name",
     "parent_session",
     "prices",

@@ -45,6 +45,21 @@ IN_REVIEW = _add(
     "it is known only by its thread's name",
 )
 
+# Who sent a gateway's message
+
+_NO_CHANGES = "nobody can change settings from a chat"
+_NO_CONVERSATION = "`/switchyard` in a chat does not know which conversation it is in"
+GATEWAY = _add("gateway.run:_gateway_runner_ref", "recognising a gateway", "it is known only by its messages")
+SLASH_POLICY = _add("gateway.slash_access:policy_for_source", "knowing a gateway's admins", _NO_CHANGES)
+RUNNER_POLICY = _add(
+    "gateway.slash_access:policy_for_runner_source",
+    "knowing the admins of each profile that a gateway serves",
+    "the gateway's own admins count",
+    optional=True,
+)
+SESSION_KEY = _add("gateway.run:_session_key_for_source", "finding a chat's session", _NO_CONVERSATION, attribute=True)
+PEEK_SESSION = _add("gateway.session:peek_session_id", "finding a chat's session", _NO_CONVERSATION, attribute=True)
+
 # The running agent
 
 ACTIVE_AGENT = _add(

@@ -8,8 +8,8 @@ from attrs import define
 
 # Only openings that deny or correct the reading of the request; vaguer displeasure is not counted.
 _CORRECTION = (
-    r"(?i)\W*(?:no[,.!]? +(?:i (?:meant|said|asked|wanted)|that'?s (?:not|wrong)|not that)"
-    r"|that(?:'s| is) (?:not what i|wrong|incorrect)|not what i (?:asked|meant|wanted)"
+    r"(?i)\W*(?:no[,.!]? +(?:i (?:meant|said|asked|wanted)|that'?s (?:not|(?:the )?wrong)|not that|wrong)"
+    r"|that(?:'s| is) (?:not what i|(?:the )?wrong|incorrect)|not what i (?:asked|meant|wanted)"
     r"|i (?:meant|didn't (?:ask|say|mean))|you misunderstood|wrong (?:file|skill|one|answer))\b"
 )
 

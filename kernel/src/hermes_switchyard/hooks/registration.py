@@ -50,14 +50,14 @@ class Registration:
         self._lock = threading.RLock()
 
     def start(self) -> None:
-        profile = self._serving()
+        profile = self.serving()
         if (profile.home / "profiles").is_dir():  # another profile may need what this one does not
             self._add_callback("pre_llm_call")
         profile.calls.gather("extend_hermes", ctx=self._ctx)
         if hermes.will_chat():
             profile.warm_up()
 
-    def _serving(self) -> Profile:
+    def serving(self) -> Profile:
         """The serving profile, once Hermes has all the callbacks and tools that its settings call for."""
         profile = self._profiles.serving()
         if self._covered.get(profile) is not profile.configuration:
@@ -86,7 +86,7 @@ class Registration:
         if name == "llm_execution":  # the provider's own errors must get through
             return handler(self._profiles.serving(), event)
         try:
-            profile = self._serving()
+            profile = self.serving()
             disabled = dig(profile.host_config, ("plugins", "disabled"))
             if isinstance(disabled, list) and PLUGIN_ID in disabled:
                 return None

@@ -79,6 +79,7 @@ def _turn(profile: Profile, event: Event) -> Turn:
         platform=platform,
         model=str(event.get("model") or ""),
         attended=hermes.is_attended(profile.profiles.ctx, platform),
+        may_change_settings=hermes.may_change_settings(text_of(message)),
         accepts_context=hermes.delivers_context(has_images=has_images, follows_unanswered=follows_unanswered),
         has_images=has_images,
         tools=hermes.tool_names(agent),

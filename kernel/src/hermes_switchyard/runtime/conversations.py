@@ -13,11 +13,14 @@ T = TypeVar("T")
 MAX_CONVERSATIONS = 512
 MAX_OPEN_TURNS = 256
 
+_NO_USER = ("cron", "subagent")
+
 
 class Conversations:
     def __init__(self) -> None:
         self._conversations: OrderedDict[str, Conversation] = OrderedDict()
         self._open: OrderedDict[str, Turn] = OrderedDict()
+        self._latest: Turn | None = None
         self._lock = threading.RLock()
 
     def unlock(self) -> None:
@@ -31,12 +34,18 @@ class Conversations:
                 _keep(self._conversations, session_id, conversation, MAX_CONVERSATIONS)
             return conversation
 
+    def latest_turn(self) -> Turn | None:
+        """The last one that a user began, in any conversation."""
+        return self._latest
+
     def begin(self, turn: Turn) -> None:
         with self._lock:
             if earlier := turn.conversation.turn:
                 self.end(earlier)  # one that died on a provider error was never ended
             turn.conversation.turn = turn
             self._open_turn(turn)
+            if turn.message and turn.platform not in _NO_USER:
+                self._latest = turn
 
     def end(self, turn: Turn) -> None:
         with self._lock:
