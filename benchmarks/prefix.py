@@ -7,7 +7,7 @@ FILE has MCP servers' answers to `tools/list`, by server, as `prefix_mcp_tools.p
 
 import argparse
 import json
-import statistics
+import re
 import tempfile
 import time
 from contextlib import closing
@@ -30,19 +30,32 @@ def register(ctx):
 """
 
 
-def first_request(hermes, *, ours, mcp):
-    enabled = ["hermes-switchyard"] * ours + ["recorded"] * mcp
-    hermes.configure(
-        None,
-        {"features": {"embeddings": False}},
-        config={"plugins": {"enabled": enabled}} | (UNDEFERRED if mcp else {}),
-    )
-    hermes.chat("What is the capital of Peru?")
-    return hermes.model.requests[-1]
+def first_request(data, mcp, *, ours):
+    """In a new home each time, since Hermes remembers the toolsets of its last start."""
+    with tempfile.TemporaryDirectory() as folder, FakeModel() as model:
+        hermes = Hermes(Path(folder), model)
+        install_stock_skills(hermes.path, data)
+        add_servers(hermes, mcp)
+        config = {"plugins": {"enabled": ["hermes-switchyard"] * ours + ["recorded"]}, **(UNDEFERRED if mcp else {})}
+        hermes.configure(None, {"features": {"embeddings": False}}, config=config)
+        hermes.chat("What is the capital of Peru?")
+        assert len(model.requests[0]["tools"]) > len(mcp), "Hermes did not declare the recorded tools"
+        return model.requests[0]
 
 
 def chars(request):
     return len(request["messages"][0]["content"]) + len(json.dumps(request["tools"]))
+
+
+def change(plain, short):
+    return f"{chars(plain):,} characters plain, {chars(short):,} with Switchyard ({chars(short) / chars(plain):.1%})"
+
+
+def without_desktop(request):
+    """Hermes 0.19.0 adds these only where Cua Driver is installed, as it is for our tests."""
+    system = re.sub(r"# Computer Use .*?(?=## Skills)", "", request["messages"][0]["content"], count=1, flags=re.DOTALL)
+    tools = [tool for tool in request["tools"] if tool["function"]["name"] != "computer_use"]
+    return {"messages": [{"content": system}], "tools": tools}
 
 
 def add_servers(hermes, tools):
@@ -53,8 +66,8 @@ def add_servers(hermes, tools):
     (folder / "tools.json").write_text(f"[{','.join(tool.text for tool in tools)}]")
 
 
-def request_ms(folder, data, first, features):
-    """The median CPU time of a later request of 300 messages, through the kernel."""
+def request_ms(folder, data, first, settings):
+    """The least time that a later request of 300 messages takes through the kernel, since a busy machine only adds."""
     messages = [*first["messages"]]
     for number in range(149):
         call = {"id": f"call-{number}", "type": "function", "function": {"name": "terminal", "arguments": "{}"}}
@@ -62,18 +75,19 @@ def request_ms(folder, data, first, features):
         messages += [{"role": "assistant", "content": None, "tool_calls": [call]}, result]
     install_stock_skills(folder, data)
     with closing(Host(folder)) as host:
-        host.configure(features)
+        host.configure(["prefix", "routing"], settings)
         host.start()
+        host.warm_up()
         turn = host.turn("What is the capital of Peru?")
         turn.request(first)
         times = []
         for number in range(2, 62):
             request = {**first, "messages": list(messages)}
             ids = {"session_id": "session", "turn_id": "session:1", "api_call_count": number, **turn.route}
-            start = time.process_time()
+            start = time.perf_counter()
             host.fire("llm_request", request=request, original_request=request, **ids)
-            times.append(time.process_time() - start)
-    return statistics.median(times) * 1000
+            times.append(time.perf_counter() - start)
+    return min(times) * 1000
 
 
 def main():
@@ -81,17 +95,17 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--mcp", type=Path)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, FakeModel() as model:
-        hermes = Hermes(Path(folder), model)
-        install_stock_skills(hermes.path, args.data)
-        if args.mcp:
-            add_servers(hermes, mcp_tools(args.mcp)[:MCP_TOOLS])
-        for mcp in [False, True] if args.mcp else [False]:
-            plain, short = (first_request(hermes, ours=ours, mcp=mcp) for ours in (False, True))
-            sizes = f"{chars(plain):,} characters plain, {chars(short):,} with Switchyard"
-            print(f"{len(plain['tools'])} tools: {sizes} ({chars(short) / chars(plain):.1%})")
-            spent = request_ms(Path(folder) / f"timed-{mcp}", args.data, plain, ["prefix", "routing"])
-            print(f"  a request of 300 messages: {spent:.2f} ms of CPU, the kernel's share included", flush=True)
+    for mcp in [[], mcp_tools(args.mcp)[:MCP_TOOLS]] if args.mcp else [[]]:
+        plain, short = (first_request(args.data, mcp, ours=ours) for ours in (False, True))
+        print(f"{len(plain['tools'])} tools: {change(plain, short)}")
+        if any(tool["function"]["name"] == "computer_use" for tool in plain["tools"]):
+            print(f"  without Cua Driver's tool and guidance: {change(*map(without_desktop, (plain, short)))}")
+        with tempfile.TemporaryDirectory() as folder:
+            on, shadow = (
+                request_ms(Path(folder) / mode, args.data, plain, {"features": {"prefix": mode}})
+                for mode in ("on", "shadow")
+            )
+        print(f"  a request of 300 messages: {on:.2f} ms, of which {shadow:.2f} without any edit", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ import argparse
 from pathlib import Path
 
 from prefix_rows import HELD_OUT, everyday_talk, mcp_tools, metatool, sections, typed
+from tools.file_tools import PATCH_SCHEMA, READ_FILE_SCHEMA, SEARCH_FILES_SCHEMA, WRITE_FILE_SCHEMA
+from tools.terminal_tool import TERMINAL_SCHEMA
 
 from hermes_switchyard.prompt import ToolSpec
 from hermes_switchyard_embeddings.local import LocalEmbedder
@@ -17,6 +19,7 @@ from hermes_switchyard_prefix.likely.ranking import likely
 from hermes_switchyard_prefix.likely.request import Request
 
 FRESH = Path(__file__).parents[1] / "tests/prefix/fresh_requests.txt"
+EVERYDAY = (PATCH_SCHEMA, READ_FILE_SCHEMA, SEARCH_FILES_SCHEMA, TERMINAL_SCHEMA, WRITE_FILE_SCHEMA)
 
 
 def score(title, tools, embedder, needing, needing_none):
@@ -46,7 +49,8 @@ def main():
         "public": everyday_talk(args.data, HELD_OUT),
     }
     rows = [(text, heading.split()) for heading, texts in fresh.items() for text in texts]
-    own = [ToolSpec(name, "", {}) for name in sorted(known.names())]
+    everyday = {schema["name"]: schema["description"] for schema in EVERYDAY}  # they compete with MCP tools
+    own = [ToolSpec(name, everyday.get(name, ""), {}) for name in sorted(known.names())]
     score("Hermes's tools", own, embedder, [row for row in rows if row[1][0] in known.names()], needing_none)
     if args.mcp:
         needing = [row for row in rows if row[1][0] not in known.names()]

@@ -105,24 +105,21 @@ def test_the_background_review_shares_the_prefix_and_saves_only_with_the_manual(
 
 
 CRON_AND_SUBAGENT = """
-import time
 from cron.jobs import create_job
 from cron.scheduler import run_job
 run_job(create_job(prompt="have a subagent do the sum", schedule="every 1h"))
-deadline = time.monotonic() + 60
-while not os.path.exists("made.txt") and time.monotonic() < deadline:  # the subagent may outlive the job
-    time.sleep(0.1)
 """
 
 
 def test_cron_and_its_subagent_get_briefs_and_a_scripts_own_calls_are_not_held(hermes, model):
     hermes.configure(["prefix"], config={"approvals": {"cron_mode": "approve"}})
     (hermes.path / "plugin-data/hermes-switchyard/prefix").mkdir(parents=True)
-    nothing_whole = {"version": 1, "platforms": {"subagent": {"tools": [], "since": 0}}}
+    nothing_whole = {"version": 1, "platforms": {"cron": {"tools": [], "since": 0}}}
     (hermes.path / "plugin-data/hermes-switchyard/prefix/everyday.json").write_text(json.dumps(nothing_whole))
     made = hermes.cwd / "made.txt"
     script = Use("execute_code", {"code": f"from hermes_tools import write_file\nwrite_file({str(made)!r}, 'four')"})
-    steps = {"cron": [Use("delegate_task", {"tasks": [{"goal": "what is two and two?"}]})], "subagent": [script] * 2}
+    delegate = Use("delegate_task", {"tasks": [{"goal": "what is two and two?"}]})
+    steps = {"cron": [delegate, script, script], "subagent": [Use("skill_view", {"name": "no-such-skill"})]}
 
     def respond(request):
         names = [tool["function"]["name"] for tool in request.get("tools", ())]
@@ -133,10 +130,11 @@ def test_cron_and_its_subagent_get_briefs_and_a_scripts_own_calls_are_not_held(h
     hermes.python(CRON_AND_SUBAGENT)
 
     decided = [(own.platform, own.outcome, own.detail.get("manuals")) for own in hermes.receipts("prefix")]
-    assert decided[:3] == [
+    assert decided == [
         ("cron", "shortened", ["delegate_task"]),
         ("subagent", "shortened", None),
-        ("subagent", "held", ["execute_code"]),
+        ("subagent", "attached", ["skill_view"]),
+        ("cron", "held", ["execute_code"]),
     ]
     assert made.read_text() == "four"
 

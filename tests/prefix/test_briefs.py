@@ -74,7 +74,7 @@ def test_a_property_or_a_value_named_description_is_not_prose():
     }
     assert bare(schema) == {
         "properties": {"description": {"type": "string"}, "kind": {"const": data}},
-        "$defs": {"title": {"enum": [data], "default": data}},
+        "$defs": {"title": {"enum": [data]}},
         "required": ["description"],
     }
 
@@ -136,11 +136,13 @@ def test_every_deferred_tool_stays_in_hermess_list_of_them():
 
 def test_a_manual_has_all_that_the_brief_leaves_out():
     page = {"type": "object", "properties": {"text": {"description": "Plain text.", "examples": ["Hi"]}}}
-    whole = tool(f"Send a fax. {FILLER}", to={"title": "To", "description": "Digits."}, pages={"items": page})
+    whole = tool(
+        f"Send a fax. {FILLER}", to={"title": "To", "description": "Digits.", "default": "0"}, pages={"items": page}
+    )
     assert Manual.of(whole).body.splitlines() == [
         whole.description.strip(),
         "Parameters:",
-        "- to: Digits.",
+        '- to: Digits. Default: "0"',
         "- pages[].text: Plain text. Examples: ['Hi']",
     ]
 

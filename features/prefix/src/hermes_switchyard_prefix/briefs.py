@@ -10,8 +10,8 @@ from hermes_switchyard.prompt import ToolSpec
 
 from . import schemas
 
-_PURPOSE_CHARS = 80
-_CUE_CHARS = 105
+_PURPOSE_CHARS = 64
+_CUE_CHARS = 90
 _READ_CHARS = 6_000
 _SMALLEST_SAVING = 40
 """A brief that saves fewer characters is not worth a manual."""
@@ -22,7 +22,7 @@ _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)(?<=[.!?])
 _BREAKS = (
     re.compile(r"[;:] | — | -- |；"),
     re.compile(r", |，|\n"),
-    re.compile(r" (?:and|for|from|in|so|that|using|via|with) "),
+    re.compile(r" (?:from|in|so|that|using) "),
 )
 """Where a long sentence may be ended, the better places first."""
 _ASIDE = re.compile(r" \([^()]{0,200}\)")
@@ -78,10 +78,13 @@ def _catalog(description: str) -> str:
 
 
 def _cut(sentence: str, limit: int) -> str:
-    """Without its asides and, if it is still too long, ended at a clause or else at a word."""
+    """Without its asides and, if it is still too long, ended at a clause. Only a far longer one is broken off."""
     sentence = _ASIDE.sub("", sentence)
     if len(sentence) > limit:
         breaks = ([end.start() for end in pattern.finditer(sentence, limit // 2, limit + 2)] for pattern in _BREAKS)
         ends = next(filter(None, breaks), None)
-        sentence = f"{sentence[: ends[-1]]}." if ends else f"{sentence[:limit].rsplit(' ', 1)[0]}..."
+        if ends:
+            sentence = f"{sentence[: ends[-1]]}."
+        elif len(sentence) > 2 * limit:
+            sentence = f"{sentence[:limit].rsplit(' ', 1)[0]}..."
     return " ".join(sentence.split())

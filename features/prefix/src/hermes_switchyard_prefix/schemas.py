@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 MAX_DEPTH = 32
 """Deeper schemas are left as they are."""
 
-_PROSE = ("description", "title", "examples", "$comment")
-_SAY_NOTHING: tuple[tuple[str, object], ...] = (("required", []), ("default", None))
-# Only these hold schemas. Under any other keyword, such as `const` or `default`, a `description` is data.
+_PROSE = ("description", "title", "examples", "$comment", "default")
+# Only these hold schemas. Under any other keyword, such as `const` or `enum`, a `description` is data.
 _UNNAMED = frozenset(
     {"additionalItems", "additionalProperties", "allOf", "anyOf", "contains", "else", "if", "items", "not", "oneOf"}
     | {"prefixItems", "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties"}
@@ -32,7 +32,7 @@ def bare(schema: Any, depth: int = 0) -> Any:
             kept[keyword] = bare(value, depth + 1)
         elif keyword in _NAMED and isinstance(value, Mapping):
             kept[keyword] = {name: bare(member, depth + 1) for name, member in value.items()}
-        elif keyword not in _PROSE and (keyword, value) not in _SAY_NOTHING:
+        elif keyword not in _PROSE and (keyword, value) != ("required", []):
             kept[keyword] = value
     return kept
 
@@ -56,9 +56,11 @@ def prose(schema: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, st
 
 
 def _said(schema: Mapping[str, Any], path: str) -> str:
-    description, title, examples, comment = (schema.get(keyword) for keyword in _PROSE)
+    description, title, examples, comment, default = (schema.get(keyword) for keyword in _PROSE)
     name = path.rpartition(".")[2]
     if str(title).lower() == name.replace("_", " ").lower():  # generators make a title of every name
         title = None
-    parts = (title, description, comment, examples and f"Examples: {examples}")
+    shown = json.dumps(default, ensure_ascii=False, default=str)
+    is_news = default is not None and "default" not in str(description).lower()
+    parts = (title, description, comment, examples and f"Examples: {examples}", is_news and f"Default: {shown}")
     return " ".join(str(part).strip() for part in parts if part)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _DESCRIPTION_CHARS = 200
 _FINALISTS = 6
+_FULL_OVERLAP = 1.0
+"""Beyond this, a higher score only means a shorter message."""
 
 
 class Definitions:
@@ -55,7 +57,7 @@ class Definitions:
             signals = {
                 "name_share": len(own & request.terms) / max(len(own), 2),
                 "service_named": float(not self._service_terms[position].isdisjoint(request.terms)),
-                "overlap": overlaps[position],
+                "overlap": min(overlaps[position], _FULL_OVERLAP),
                 "overlap_lead": overlaps[position] - max(overlaps),
                 "length": math.log(size),
             }

@@ -15,7 +15,7 @@ MOST = 3
 RUNNER_UP = 0.25
 """Once some tool is needed, another comes along if its chance is this share of the best one's."""
 # How sure a ranking must be that some tool is needed, from the figures that the fitting prints.
-_SURE_KNOWN, _SURE_DEFINED = 0.7, 0.25
+_SURE_KNOWN, _SURE_DEFINED = 0.7, 0.35
 
 
 def likely(request: Request, definitions: Definitions) -> list[str]:
