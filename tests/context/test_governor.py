@@ -192,6 +192,14 @@ def test_the_messages_are_unchanged_when_that_fails_too(switchyard, monkeypatch)
     assert host.receipts("context")[0].reason == "store_unavailable"
 
 
+@pytest.mark.parametrize(("name", "anchors"), [("claude-opus-5-5", False), ("gpt-6", False), ("claude-opus-4-7", True)])
+def test_the_engine_changes_nothing_that_thinking_is_bound_to(switchyard, name, anchors):
+    host, messages = switchyard(["context"], config=ENGINE), conversation()
+    messages[-2]["reasoning_details"] = [{"type": "thinking", "thinking": "hm", "signature": "signed"}]
+    host.ctx.context_engine.update_model(name, 200_000)
+    assert (compress(host, messages) != SUMMARY) == anchors
+
+
 def test_shadow_records_its_plan_and_leaves_compaction_to_hermes(switchyard):
     host = switchyard(["context"], {"features": {"context": "shadow"}}, config=ENGINE)
     assert compress(host, conversation()) == SUMMARY

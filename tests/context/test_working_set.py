@@ -102,17 +102,19 @@ def talk(switchyard):
 
 def test_a_new_result_is_sent_without_its_escapes(talk):
     at = talk.use(*read("orders"))
-    assert talk.shown(at) == '{"truncated": false}\ncontent:\n' + read("orders")[2]["content"]
+    assert talk.shown(at) == '{"content": "<the text below>", "truncated": false}\n' + read("orders")[2]["content"]
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.text('a"\\\n\t\r\0é\ud800{}', max_size=20), st.dictionaries(st.sampled_from("xy"), st.text(max_size=5)))
 def test_unescaping_loses_nothing(text, others):
-    fields = {"output": 'say "hi"\n' * 40 + text, **others}
+    fields = {"output": 'say "hi"\n' * 60 + text, **others}
     original = json.dumps(fields)
-    if edit := unescaped(Block("result", "key", original, original)):
-        head, _, body = edit.text(original).encode().decode().partition("output:\n")
-        assert {**json.loads(head or "{}"), "output": body} == fields
+    edit = unescaped(Block("result", "key", original, original))
+    assert bool(edit) == set(text).isdisjoint("\r\0\ud800")
+    if edit:
+        head, _, body = edit.text(original).encode().decode().partition("\n")
+        assert {**json.loads(head), "output": body} == fields
 
 
 def test_an_old_file_leaves_its_outline_and_comes_back_whole_or_in_part(talk):
@@ -150,7 +152,7 @@ def test_a_passed_check_leaves_its_verdict(talk):
 
 def test_a_file_stays_while_it_is_worked_on_and_an_edits_echo_does_not(talk):
     at = talk.use(*read("orders", source("orders", 30)))
-    talk.idle(15)
+    talk.idle(12)
     change = {"path": "orders.py", "old_string": "x = 1\n" * 200, "new_string": "x = 2\n" * 200}
     edit = talk.use("patch", change, {"success": True, "diff": "-x = 1\n+x = 2\n" * 200})
     talk.idle(10)

@@ -40,7 +40,7 @@ def rehydrate(anchor):
 
 
 def work_then_pause(hermes, server, *last_steps):
-    hermes.configure(["context"])
+    hermes.configure(["cache", "context", "prefix"])
     (hermes.cwd / "prices.py").write_text(SOURCE)
     server.script, steps = [READ, WRITE, *SMALL], list(last_steps)
     server.respond = lambda request: steps.pop(0)(request) if steps and "Once more." in str(request) else "Done."

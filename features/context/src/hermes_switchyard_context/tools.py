@@ -51,6 +51,7 @@ REHYDRATE = Tool(
     },
     _rehydrate,
     available=rehydrates,
+    restores=True,
 )
 CURATE = Tool(
     "jev_context_curate",

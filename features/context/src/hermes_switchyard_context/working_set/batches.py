@@ -9,7 +9,7 @@ from hermes_switchyard.prompt import CHARS_PER_TOKEN, CacheState
 HORIZON = 8
 """The calls in which a batch must repay its miss. Most conversations last longer, but waiting makes a larger batch."""
 SMALLEST_CHARS = 1_000
-_EARLY = 0.6
+_EARLY = 0.5
 
 
 def due_at(cache: CacheState) -> float:
@@ -17,15 +17,16 @@ def due_at(cache: CacheState) -> float:
     return 1.0 if cache.rules.cache == "none" else _EARLY
 
 
-def best_start(cache: CacheState, saved: Mapping[int, int]) -> int | None:
-    """From which position on to act, given the characters that each would save; `None` if from none."""
-    chosen, best, total, cached = None, 0.0, 0, 0
-    for position in sorted(saved, reverse=True):
+def paying(cache: CacheState, saved: Mapping[int, int]) -> list[int]:
+    """The positions to act on, given the characters that each would save. After the first, the rest are free."""
+    latest_first = sorted(saved, reverse=True)
+    count, best, total, cached = 0, 0.0, 0, 0
+    for taken, position in enumerate(latest_first, 1):
         total += saved[position]
         cached += saved[position] if position < cache.cached else 0
         if total >= SMALLEST_CHARS and (gain := net_gain(cache, position, total, cached)) > best:
-            chosen, best = position, gain
-    return chosen
+            count, best = taken, gain
+    return latest_first[:count]
 
 
 def net_gain(cache: CacheState, position: int, saved: int, cached: int) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hermes_switchyard.prompt import Block
+from hermes_switchyard.prompt import Block, Prompt
 
 from ..governor.anchors import is_anchor
 from ..governor.policy import Item
@@ -14,14 +14,14 @@ _TOO_MANY = 3
 _WITHIN_CALLS = 30
 
 
-def fetched_back(items: Sequence[Item], results: Sequence[Block]) -> list[Item]:
-    """Rehydrations, and reads that gave again what had been set aside. `results` are the items as they are sent."""
+def fetched_back(items: Sequence[Item], prompt: Prompt) -> list[Item]:
+    """Rehydrations, and reads that gave again what had been set aside."""
     fetched = []
     aside: set[str] = set()
-    for item, result in zip(items, results, strict=True):
+    for item in items:
         if item.tool == REHYDRATE or (item.recoverable and item.content in aside):
             fetched.append(item)
-        if _is_out_of_view(result):
+        if _is_out_of_view(prompt.blocks[prompt.positions["result", item.id]]):
             aside.add(item.content)
     return fetched
 

@@ -11,7 +11,7 @@ from hermes_switchyard.prompt import Block, Pieces, Quote, ReplaceArguments, Rep
 
 from .. import payload
 from ..evidence import evidence_id
-from ..governor.anchors import heading
+from ..governor.anchors import MARK, heading, is_anchor
 from ..governor.policy import Item
 
 State = Literal["set aside", "superseded", "applied"]
@@ -50,13 +50,19 @@ def for_arguments(item: Item, call: Block, way_back: str) -> StandIn | None:
     return _if_shorter(edit, call)
 
 
+def is_stand_in(block: Block) -> bool:
+    if block.kind == "call":
+        return block.text != block.original and MARK in block.text
+    return is_anchor(block.text) and not is_anchor(block.original)
+
+
 def _if_shorter(edit: ReplaceResult | ReplaceArguments | None, block: Block) -> StandIn | None:
     text = edit and edit.text(block.original)
     saved = len(block.text) - len(text) if text else 0
     return StandIn(edit, saved) if edit and saved >= _FEWEST_SAVED else None
 
 
-@lru_cache(maxsize=512)  # a candidate is weighed at every request until its batch pays
+@lru_cache(maxsize=2_048)  # a candidate is weighed at every request until its batch pays
 def _result_edit(item: Item, state: State, way_back: str) -> ReplaceResult:
     result, content = payload.read(item.content), item.content
     pieces: list[str | Quote] = [heading(evidence_id(content), len(content), state, way_back, failed=item.failed)]
@@ -68,7 +74,7 @@ def _result_edit(item: Item, state: State, way_back: str) -> ReplaceResult:
     return ReplaceResult.of(Block("result", item.id, content, content), pieces)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2_048)
 def _arguments_edit(item: Item, tool: str, original: str, way_back: str) -> ReplaceArguments | None:
     arguments: dict[str, Pieces] = {}
     for name in _BULKY_ARGUMENTS.get(tool, ()):

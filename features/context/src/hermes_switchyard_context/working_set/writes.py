@@ -14,6 +14,7 @@ from ..evidence import ids_in
 from ..governor.anchors import MARK
 from ..governor.transcript import items_of
 from ..settings import REHYDRATE
+from .stand_ins import is_stand_in
 
 _ANCHOR = re.compile(rf"{MARK} evidence_id=ev_\w{{6}}")
 
@@ -53,6 +54,6 @@ def _is_out_of_view(prompt: Prompt, path: str) -> bool:
     for item in reversed(items):
         if item.file == path and item.subject.kind != "patch" and not item.failed:
             block = prompt.block("call" if item.edits else "result", item.id)
-            hidden = ids_in(block.text)[:1] if block and MARK in block.text and MARK not in block.original else []
+            hidden = ids_in(block.text)[:1] if block and is_stand_in(block) else []
             return not rehydrated.issuperset(hidden)
     return False
