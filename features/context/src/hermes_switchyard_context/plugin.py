@@ -28,12 +28,14 @@ from hermes_switchyard import (
 )
 
 from ._hermes import INTERNALS
+from .reasons import REASONS
 from .settings import ENGINE, ContextKit, Settings, engine_chosen, governs, stores
 
 feature = Feature(
     summary="Spends fewer tokens on old tool results, logs and greetings, and screens web results.",
     settings=Settings,
     internals=INTERNALS,
+    reasons=REASONS,
     opt_ins=[
         OptIn("repeated_output_compaction", "Cut routine lines from build, install and test logs."),
         OptIn("retrieved_screen_enabled", "Flag instructions to the agent in web and search results."),
