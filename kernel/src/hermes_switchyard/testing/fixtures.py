@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,7 @@ import pytest
 
 from ..contract.endpoint import ENDPOINT_KEY
 from ..egress.jev.providers import PROVIDERS
+from ..runtime.features import FEATURES_GROUP, entry_points
 from . import FakeJev, FakeModel, FakeProvider, Hermes, Host
 
 
@@ -70,8 +74,21 @@ def switchyard(
         monkeypatch.setenv("HERMES_HOME", str(host.path))
         host.configure(features, settings, jev=jev, config=config)
         host.start()
+        for name, feature in host.profile.configuration.features.items():
+            if feature.active and name not in (modules or {}):
+                _import_whole(name)
         started.callback(host.close)
         return host
 
     with ExitStack() as started:
         yield start
+
+
+@cache
+def _import_whole(feature: str) -> None:
+    """Features import lazily. Doing it beforehand keeps a test's first hook within the shipped time limit."""
+    package = importlib.import_module(entry_points(FEATURES_GROUP)[feature].module.partition(".")[0])
+    for module in pkgutil.walk_packages(getattr(package, "__path__", []), f"{package.__name__}."):
+        if not module.name.endswith("__main__"):
+            with suppress(ImportError):  # the test that needs it will say so
+                importlib.import_module(module.name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
@@ -32,11 +33,11 @@ class Home:
     ) -> None:
         """Write `config.yaml`. With no `features`, all are on. `jev` turns hosting on; `config` is Hermes's own."""
         unwanted = () if features is None else entry_points(FEATURES_GROUP).keys() - set(features)
-        ours = {
-            "features": dict.fromkeys(sorted(unwanted), False),
-            "feature_timeout_seconds": 20,  # a busy test machine is no fault of the feature's
-            **({"api_endpoint": jev.url} if jev else {}),
-        }
+        ours: dict[str, Any] = {"features": dict.fromkeys(sorted(unwanted), False)}
+        if jev:
+            ours["api_endpoint"] = jev.url
+        if seconds := os.environ.get("SWITCHYARD_TEST_TIMEOUT"):  # for a debugger, or a machine under other load
+            ours["feature_timeout_seconds"] = float(seconds)
         plugins = {
             "enabled": [PLUGIN_ID],
             "entries": {PLUGIN_ID: {"settings": _merged(ours, settings or {})}},
