@@ -19,6 +19,13 @@ feature = Feature(
     summary="Sends rare tools and unused skills in brief, and a tool's manual when it is needed.",
     settings=Settings,
     internals=INTERNALS,
+    reasons={
+        "first_request": "rare tools and unused skills go in brief for this conversation",
+        "prefix_changed": "Hermes changed its tools or skill index",
+        "tool_likely": "the message probably needs a tool that was in brief",
+        "call_failed": "a call made on a brief failed",
+        "manual_needed": "the call could change something, and the model had only a brief",
+    },
 )
 
 
