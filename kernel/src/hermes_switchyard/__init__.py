@@ -48,7 +48,7 @@ from .contract.questions import (
 from .contract.receipt import Receipt, ReceiptsError
 from .contract.savings import Savings
 from .contract.services import Embedder, HostedRanker, Screen, SkillDescriber
-from .contract.settings import PLUGIN_ID, setting
+from .contract.settings import PLUGIN_ID, SETTINGS_PATH, setting
 from .contract.tool_kinds import ToolKind, tool_kind
 from .contract.totals import Summary
 from .hookspecs import hookimpl
@@ -62,6 +62,7 @@ __all__ = [
     "MAX_REQUEST_BYTES",
     "PLUGIN_ID",
     "REMOVE",
+    "SETTINGS_PATH",
     "AddContext",
     "Advise",
     "Answer",

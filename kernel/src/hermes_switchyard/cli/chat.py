@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .. import hermes
-from ..console.output import Table, show
+from ..console.output import Table, for_chat
 from ..contract.contributions import UsageError
 from ..contract.events import Conversation, Turn
 from ..contract.receipt import ReceiptsError
@@ -17,7 +16,6 @@ from ..runtime.features import MODES
 from ..runtime.profile import Profile
 from . import stats, status, toggles, why, wow
 
-_WIDTH = 76
 _TURNS_SEARCHED = 20  # a receipt from the background counts as a turn of its own
 
 
@@ -40,12 +38,10 @@ def _answer(profile: Profile, words: Sequence[str], asker: _Asker) -> str:
     first, rest = "".join(words[:1]).lower().replace("-", "_"), list(words[1:])
     if first in profile.configuration.features:
         return _steer(profile, first, rest, asker)
-    profile.writer.flush(timeout=0.2)  # briefly: a gateway runs this on its event loop
+    profile.writer.flush(timeout=0.2)
     if first == "why":
         return _why(profile, asker)
-    text = io.StringIO()
-    show(_report(profile, words) or [_help(profile, asker)], text, _WIDTH)
-    return text.getvalue().rstrip()
+    return for_chat(_report(profile, words) or [_help(profile, asker)])
 
 
 def _asker(profile: Profile) -> _Asker:

@@ -10,7 +10,7 @@ from . import main
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable
+    from collections.abc import Awaitable, Callable
 
     from ..runtime.profiles import Profiles
 
@@ -36,7 +36,18 @@ def _run(args: Namespace) -> None:
     raise SystemExit(main(args.switchyard_words, prog="hermes switchyard"))  # Hermes ignores a return value
 
 
-def _slash(profiles: Profiles, catch_up: Callable[[], object], text: str) -> str:
+def _slash(profiles: Profiles, catch_up: Callable[[], object], text: str) -> str | Awaitable[str]:
+    """Hermes 0.19's gateway calls this on its event loop, which a long report must not hold up."""
+    import asyncio
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return _answer(profiles, catch_up, text)
+    return asyncio.to_thread(_answer, profiles, catch_up, text)
+
+
+def _answer(profiles: Profiles, catch_up: Callable[[], object], text: str) -> str:
     from . import chat
 
     answer = chat.answer(profiles.serving(), text.split())

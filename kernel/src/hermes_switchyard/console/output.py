@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 import sys
@@ -13,7 +14,11 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _PIPE_WIDTH = 200  # so that what is piped to another program is not folded
+_CHAT_WIDTH = 76
 _BAR_WIDTH = 20
+
+Card = tuple[str, str, str]
+"""A label, a value and a remark."""
 
 
 class Bar(NamedTuple):
@@ -64,6 +69,13 @@ def show(blocks: Iterable[str | Table], file: IO[str] | None = None, width: int 
                 console.out(plain(block), end="\n\n", highlight=False)
     text = "\n".join(line.rstrip() for line in captured.get().rstrip().split("\n"))
     print(text.encode(console.encoding, "replace").decode(console.encoding), file=file)
+
+
+def for_chat(blocks: Iterable[str | Table]) -> str:
+    """The same, as the answer to a slash command."""
+    text = io.StringIO()
+    show(blocks, text, _CHAT_WIDTH)
+    return text.getvalue().rstrip()
 
 
 def _print_table(console: Console, table: Table) -> None:

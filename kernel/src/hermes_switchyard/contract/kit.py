@@ -47,7 +47,10 @@ class Kit(Protocol[S_co]):
         """Hermes's whole configuration. Do not mutate it."""
 
     def prices(self, model: str, provider: str = "") -> Prices | None:
-        """A model's list prices, if they are known offline."""
+        """A model's prices, if they are known offline. It can take half a second, so keep it off a turn's path."""
+
+    def chosen_prices(self, model: str) -> Prices | None:
+        """Only what the user has set in `model_prices`."""
 
     def secret(self, name: str) -> str:
         """One of the profile's keys; empty if it is not set."""
@@ -88,6 +91,12 @@ class Kit(Protocol[S_co]):
 
     def receipts(self, last: int, session_id: str | None = None) -> list[Receipt]:
         """The profile's last receipts, oldest first. Like `summary`, it may raise `ReceiptsError`."""
+
+    def review_usage(self, since: float) -> list[Receipt]:
+        """The `usage` receipts of background reviews, each under the id of the conversation that was reviewed."""
+
+    def first_receipt_at(self, outcome: str) -> float | None:
+        """The time of the oldest receipt that is still kept with this outcome."""
 
     # The way out
 

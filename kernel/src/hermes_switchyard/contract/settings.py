@@ -41,6 +41,14 @@ def setting(
     return attrs.field(default=default, metadata=metadata)
 
 
+def _are_prices(settings: object, field: object, models: Mapping[str, Mapping[str, float]]) -> None:
+    for prices in models.values():
+        if not {"input", "output"} <= prices.keys() <= {"input", "output", "cache_read", "cache_write"}:
+            raise ValueError("keys")
+        if min(prices.values()) < 0:
+            raise ValueError("negative")
+
+
 @attrs.frozen
 class KernelSettings:
     jev_provider: Literal["auto", "typesafe", "openrouter", "opencode"] = setting(
@@ -51,6 +59,15 @@ class KernelSettings:
     public_or_sanitized_data_ack: bool = setting(True, "`false` keeps everything on the device.")
     feature_timeout_seconds: float = setting(
         2.0, "How long features together may hold one hook before the turn goes on.", between=(0.05, 25)
+    )
+    model_prices: Mapping[str, Mapping[str, float]] = attrs.field(
+        default={},
+        validator=_are_prices,
+        metadata={
+            "help": "Your own prices by model, in US dollars for a million tokens: `input`, `output`, and optionally "
+            "`cache_read` and `cache_write`.",
+            "if_invalid": {},
+        },
     )
 
 

@@ -12,6 +12,8 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from attrs import evolve
+
 from ..contract.receipt import Receipt
 from ..contract.totals import Kind, Summary, Tally, tally_by_kind
 from . import database, rows
@@ -67,6 +69,22 @@ def count_sessions(folder: Path, *, since: float = 0.0) -> int:
     with database.reading(folder) as db:
         query = "SELECT count(*) FROM sessions WHERE last_at >= ?"
         return int(db.execute(query, (max(since, database.oldest_kept()),)).fetchone()[0])
+
+
+def review_usage(folder: Path, *, since: float = 0.0) -> list[Receipt]:
+    query = """
+        SELECT * FROM receipts WHERE at >= :since AND event = 'usage'
+        AND session_id IN (SELECT id FROM sessions WHERE last_at >= :since AND id LIKE '%/review')
+    """
+    with database.reading(folder) as db:
+        receipts = map(rows.from_row, db.execute(query, {"since": since}))
+        return [evolve(receipt, session_id=receipt.session_id.removesuffix("/review")) for receipt in receipts]
+
+
+def first_at(folder: Path, *, outcome: str) -> float | None:
+    with database.reading(folder) as db:
+        row = db.execute("SELECT at FROM receipts WHERE outcome = ? ORDER BY at LIMIT 1", (outcome,)).fetchone()
+        return float(row[0]) if row else None
 
 
 def _newest(db: sqlite3.Connection, since: float, match: Mapping[str, str | None]) -> Iterator[Receipt]:

@@ -70,7 +70,10 @@ class ProfileKit(Kit[S]):
         return self._profile.host_config
 
     def prices(self, model: str, provider: str = "") -> Prices | None:
-        return hermes.prices(model, provider)
+        return self._profile.prices.of(model, provider)
+
+    def chosen_prices(self, model: str) -> Prices | None:
+        return self._profile.prices.chosen(model)
 
     def secret(self, name: str) -> str:
         return hermes.secret(name)
@@ -129,6 +132,16 @@ class ProfileKit(Kit[S]):
 
         flush_all()
         return latest(self._profile.folder, last=last, session_id=session_id)
+
+    def review_usage(self, since: float) -> list[Receipt]:
+        from ..receipts.queries import review_usage
+
+        return review_usage(self._profile.folder, since=since)
+
+    def first_receipt_at(self, outcome: str) -> float | None:
+        from ..receipts.queries import first_at
+
+        return first_at(self._profile.folder, outcome=outcome)
 
     # The way out
 

@@ -22,6 +22,7 @@ from .conversations import Conversations
 from .features import Configuration
 from .lasting import LastingStore
 from .ledger import Ledger
+from .prices import PriceList
 from .routes import Routes
 
 _NO_BILL = Reply({})
@@ -60,7 +61,8 @@ class Profile:
         self.writer = Writer(self.folder)
         self.way_out = WayOut(self._egress_settings, self.record)
         self.calls = Calls(self)
-        self.routes = Routes(self.folder)
+        self.prices = PriceList(self.folder, lambda: self.configuration.settings.model_prices)
+        self.routes = Routes(self.folder, self.prices)
         self.lasting = LastingStore(self.folder)
         self.ledger: Ledger | None = Ledger(self.folder)
         self._warmed: Configuration | None = None
@@ -74,7 +76,8 @@ class Profile:
             kit.forget_shared()
 
     def _egress_settings(self) -> KernelSettings | None:
-        return None if self.configuration.problems or self._config_is_unreadable() else self.configuration.settings
+        invalid = any(problem.fatal for problem in self.configuration.problems)
+        return None if invalid or self._config_is_unreadable() else self.configuration.settings
 
     def _config_is_unreadable(self) -> bool:
         """Hermes gives a profile its defaults when `config.yaml` does not parse, which would hide privacy settings."""

@@ -16,6 +16,7 @@ from ..prompt.route_facts import RouteFacts
 from ..receipts.writer import Writer
 from .containment import Call, Calls, failure
 from .lasting import Kept, LastingStore
+from .prices import PriceList
 from .profile import Profile
 from .profiles import Profiles
 from .routes import Routes
@@ -29,7 +30,7 @@ class Rehearsal(Profiles):
             self._only = profile = super().serving()
             profile.calls = _DirectCalls(profile)
             profile.lasting = _Unstored(profile.folder)
-            profile.routes = _UnstoredRoutes(profile.folder)
+            profile.routes = _UnstoredRoutes(profile.folder, _SteadyPrices(profile.folder, dict))
             profile.writer = self._writer = _FailureCounter(profile.folder)
             profile.ledger = None  # a replay has a plain run to compare with
         return self._only
@@ -61,6 +62,11 @@ class _UnstoredRoutes(Routes):
     def learn(self, route: Route, change: Callable[[RouteFacts], RouteFacts]) -> None:
         learned = change(self.about(route))
         self._facts = (self._facts or {}) | {route.key: learned}
+
+
+class _SteadyPrices(PriceList):
+    def _start(self, look_up: Callable[[], object]) -> None:
+        """A price that arrived in the middle of a replay would make two runs differ."""
 
 
 class _FailureCounter(Writer):

@@ -10,18 +10,19 @@ from pathlib import Path
 
 import attrs
 
-from .. import hermes
 from ..contract.clock import now
 from ..prompt import ONE_HOUR, Prompt, ProviderCache, Route, Rules
 from ..prompt.route_facts import RouteFacts
 from ..storage import JsonFile, StorageError
+from .prices import PriceList
 
 _MAX_ROUTES = 64
 _HALF_HOUR_CACHE = re.compile(r"gpt-(?:5[.-][6-9]|[6-9])")  # as OpenAI documents from GPT-5.6
 
 
 class Routes:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, prices: PriceList) -> None:
+        self._prices = prices
         self._file = JsonFile(folder / "routes.json", version=1)
         self._lock = threading.Lock()
         self._facts: dict[str, RouteFacts] | None = None
@@ -40,7 +41,7 @@ class Routes:
         route = prompt.route
         life = ONE_HOUR / 2 if _HALF_HOUR_CACHE.search(route.model) else ONE_HOUR
         rules = self.about(route).rules(marked=bool(prompt.plain.markers), life=life, now=now())
-        prices = hermes.prices(route.model, route.provider)
+        prices = self._prices.of(route.model, route.provider, wait=False)
         return rules.at(prices) if prices else rules
 
     def learn(self, route: Route, change: Callable[[RouteFacts], RouteFacts]) -> None:

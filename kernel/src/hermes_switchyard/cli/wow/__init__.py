@@ -5,8 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...console.output import print_json, show, warn
-from ...contract.contributions import UsageError
+from ...console.output import print_json, show
 from ...runtime.profile import Profile
 from ..receipt import whole_number
 from .report import collect
@@ -27,13 +26,10 @@ def add_arguments(profile: Profile, parser: ArgumentParser) -> None:
 def run(profile: Profile, args: Namespace) -> int:
     report = collect(profile, args.days)
     if args.html:
+        from ...console.page import write
         from .page import render
 
-        try:
-            args.html.write_text(render(report), encoding="utf-8")
-        except OSError as error:
-            raise UsageError(f"cannot write {args.html}: {error.strerror}") from None
-        warn(f"Wrote {args.html}")
+        write(args.html, render(report))
     if args.json:
         print_json(report)
     elif not args.html:

@@ -8,7 +8,6 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from ... import hermes
 from ...contract.savings import Savings
 from ...contract.totals import Summary
 from ...receipts import queries
@@ -26,7 +25,7 @@ def collect(profile: Profile, days: int) -> dict[str, Any]:
         shadowed = summary.where(feature=name, shadow=True).total.amounts
         feature["figures"] = _figures(profile, name, feature["amounts"]) if feature["outcomes"] else []
         feature["shadow_figures"] = _figures(profile, name, shadowed) if feature["shadow"] else []
-    price = partial(_input_price, str(dig(profile.host_config, ("model", "provider")) or ""))
+    price = partial(_input_price, profile, str(dig(profile.host_config, ("model", "provider")) or ""))
     savings = Savings.of(summary, price)
     days_price = price if savings.in_dollars else lambda model: None  # every day in the same unit
     return report | {
@@ -38,8 +37,8 @@ def collect(profile: Profile, days: int) -> dict[str, Any]:
     }
 
 
-def _input_price(provider: str, model: str) -> float | None:
-    prices = hermes.prices(model, provider)
+def _input_price(profile: Profile, provider: str, model: str) -> float | None:
+    prices = profile.prices.of(model, provider)
     return prices.input if prices else None
 
 

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...console.output import Bar, Table, count, dollars, milliseconds, number
+from ...console.output import Bar, Card, Table, count, dollars, milliseconds, number
 
 Report = Mapping[str, Any]
-Card = tuple[str, str, str]
-"""A label, a value and a remark."""
 
 _DAYS_SHOWN = 14
 _METHOD = (

@@ -72,7 +72,8 @@ class Ledger:
             footprints = self._footprints.of(prompts[0], seen, entry.notes, look_up=first_of_turn)
         rules, scale = entry.rules, reported.tokens / expected[-1].tokens
         charges = [as_billed(charge, expected[-1], reported) for charge in expected]
-        billed = with_lives(reported, expected[-1]).cost(rules) + entry.usage.get("output_tokens", 0) * rules.output
+        charged = with_lives(reported, expected[-1])
+        billed = charged.cost(rules) + entry.usage.get("output_tokens", 0) * rules.output
 
         saved: defaultdict[str, float] = defaultdict(float)
         unsent: defaultdict[str, float] = defaultdict(float)
@@ -86,9 +87,10 @@ class Ledger:
                 saved[feature] -= tokens * rate_at(ends[position] - 1, charges[0], rules)
                 unsent[feature] -= tokens
 
+        lives = {"hour_write_tokens": round(charged.written_long)} if charged.written_long else {}
         if causer := _cause_of_extra_call(entry):
-            return savings.amounts(billed, {causer: -billed}, {causer: -reported.tokens})
-        return savings.amounts(billed, saved, unsent)
+            return savings.amounts(billed, {causer: -billed}, {causer: -reported.tokens}) | lives
+        return savings.amounts(billed, saved, unsent) | lives
 
     def _send(self, entry: Entry, prompts: Sequence[Prompt]) -> list[Charge]:
         priced = entry.conversation.state(_Priced)
