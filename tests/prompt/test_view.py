@@ -139,3 +139,10 @@ def test_an_effort_marker_holds_for_one_turn(formats, name):
     order = [block.text for block in prompt.blocks if block.kind in ("user", "effort")]
     assert order == ["low", "read it", "high", "and now?"]
     assert json.dumps(render(prompt)).count('{"effort": "') == 3
+
+
+def test_every_block_has_its_own_ref_though_calls_share_an_id_and_the_system_prompt_is_split_twice(wire):
+    plain = Prompt.read(wire.body([("go", [("0", {"path": "x"}, "X"), ("0", {"path": "y"}, "Y")])], True), wire.route)
+    prompt = edited(plain, [SplitSystem("\nToday"), SplitSystem("Monday")])
+    assert len(prompt.positions) == len(prompt.blocks)
+    assert [prompt.block("result", call.key).text for call in prompt.of_kind("call")] == ["X", "Y"]

@@ -88,7 +88,7 @@ class Paces:
         return {}
 
     def _file(self) -> JsonFile:
-        return JsonFile(self._kit.data_dir / "pace.json", version=1)
+        return JsonFile(self._kit.data_dir / "pace.json", version=1, durable=False)
 
 
 def _is_break(seconds: float) -> bool:

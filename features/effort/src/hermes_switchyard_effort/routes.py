@@ -78,4 +78,4 @@ class Routes:
             self._file().write({"routes": {key: attrs.asdict(facts) for key, facts in self._facts.items()}})
 
     def _file(self) -> JsonFile:
-        return JsonFile(self._kit.data_dir / "routes.json", version=1)
+        return JsonFile(self._kit.data_dir / "routes.json", version=1, durable=False)

@@ -22,7 +22,7 @@ from .edits import (
     SetEffort,
     SplitSystem,
 )
-from .parts import Block, ToolSpec
+from .parts import Block, ToolSpec, checksum
 from .view import Prompt, tools_text
 
 MAX_MARKERS = 4
@@ -126,7 +126,7 @@ def _split_system(blocks: list[Block], tail: str) -> None:
     for position, block in enumerate(blocks):
         if block.kind == "system" and (start := block.text.find(tail)) >= 0:
             if block.text[:start].strip():  # a provider refuses a blank block
-                head = block._replace(key=f"{block.key} head", text=block.text[:start], marker=0)
+                head = block._replace(key=f"before {checksum(tail):x}", text=block.text[:start], marker=0)
                 blocks[position : position + 1] = [head, block._replace(text=block.text[start:])]
             return
 

@@ -70,7 +70,9 @@ class LastingStore:
 
     @property
     def _database(self) -> storage.Database:
-        return storage.Database(self._folder / "conversations.db", [_SCHEMA], ["secure_delete = ON"])
+        # A request must not wait for the disk. After a power cut the provider's cache has gone cold anyway.
+        pragmas = ["secure_delete = ON", "synchronous = OFF"]
+        return storage.Database(self._folder / "conversations.db", [_SCHEMA], pragmas)
 
     def refresh(self, kept: Kept, *, session_id: str = "", opening: str = "") -> bool:
         """Take up what any process has stored since `kept` was last used. False if nothing is stored."""

@@ -16,7 +16,7 @@ from .errors import StorageError, newer_format
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
     """A draft that becomes `path` if the block ends well. Links and permissions stay; a new file is private."""
     path = path.resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -25,8 +25,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     try:
         with os.fdopen(handle, "wb") as file:
             yield file
-            file.flush()
-            os.fsync(handle)
+            if durable:
+                file.flush()
+                os.fsync(handle)
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
@@ -34,9 +35,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
+def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) -> None:
     """Text is written as UTF-8, with its line endings as given."""
-    with replacing(path) as file:
+    with replacing(path, durable=durable) as file:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
@@ -46,6 +47,8 @@ class JsonFile:
 
     path: Path
     version: int
+    durable: bool = True
+    """False does not wait for the disk: for what a turn writes, and can learn again after a power cut."""
 
     def read(self) -> dict[str, Any]:
         """The other keys. A file that is missing, damaged or of another version has none."""
@@ -58,7 +61,7 @@ class JsonFile:
         if isinstance(found, int) and found > self.version:
             raise newer_format(self.path, found, self.version)
         try:
-            write_atomically(self.path, json.dumps({"version": self.version, **content}))
+            write_atomically(self.path, json.dumps({"version": self.version, **content}), durable=self.durable)
         except OSError as error:
             raise StorageError("unavailable", f"{self.path} cannot be written: {error}") from error
 

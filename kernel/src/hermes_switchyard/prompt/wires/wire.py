@@ -23,7 +23,7 @@ class Reader:
         self.message = -1
         self._own_name = own_name
         self._counts: dict[str, int] = {}
-        self._calls: dict[str, tuple[str, str]] = {}
+        self._unanswered: dict[str, list[tuple[str, str]]] = {}
 
     def add(self, kind: Kind, text: str, part: int = -1, node: Node | None = None, *, images: int = 0) -> None:
         """`node` is what would carry a cache marker."""
@@ -57,11 +57,13 @@ class Reader:
         self.blocks.append(Block("thinking", key, text, text, self.step, "", 0, 0, False, signed, self.message, part))
 
     def call(self, call_id: str, name: str, arguments: str, part: int = -1, node: Node | None = None) -> None:
-        key, tool = self._calls[call_id] = self._key(call_id), self._own_name(name)
+        key, tool = self._key(call_id), self._own_name(name)
+        self._unanswered.setdefault(call_id, []).append((key, tool))
         self._append("call", key, arguments, tool, 0, part, node)
 
     def result(self, call_id: str, content: object, part: int = -1, node: Node | None = None) -> None:
-        key, tool = self._calls.pop(call_id) if call_id in self._calls else (self._key(call_id), "")
+        calls = self._unanswered.get(call_id)
+        key, tool = calls.pop(0) if calls else (self._key(call_id), "")
         text, images = content or "", 0
         if isinstance(content, list):
             texts = [item["text"] for item in content if item.get("type") in _TEXT_PARTS]
