@@ -56,6 +56,7 @@ def main():
     parser.add_argument("--json", action="store_true")
     command.add_choices(parser)
     args = parser.parse_args()
+    args.rules = args.rules or ["all"]
     with tempfile.TemporaryDirectory() as folder:
         home = stock_profile((args.home or Path(folder)).absolute(), args.data)
         command.report(recordings(args.data, args.split), home, {}, args)

@@ -8,13 +8,14 @@ tool's handler is replaced by one that gives the recorded result, so no recorded
 
 import argparse
 import json
+import os
 import tempfile
 from pathlib import Path
 from statistics import median
 
 import yaml
 from attrs import evolve
-from bill import recordings, stock_profile
+from bill import recordings
 
 from hermes_switchyard import Savings
 from hermes_switchyard.driver import Driver
@@ -143,7 +144,7 @@ def saved_by_ledger(hermes):
     return Savings.of(summarize(hermes.path / "plugin-data" / "hermes-switchyard"), lambda model: None).share()
 
 
-def against_hermes(found, data):
+def against_hermes(found):
     print("| Conversation | Calls | Format | Replay's error: plain | All features | Saved | Ledger says |")
     longest = {}
     for recording in sorted(map(playable, found), key=lambda recording: len(recording.steps)):
@@ -154,10 +155,10 @@ def against_hermes(found, data):
             for features in ([], None):
                 with tempfile.TemporaryDirectory() as folder, FakeProvider(wire) as provider, FakeModel() as unused:
                     hermes = Hermes(Path(folder), unused)
-                    stock_profile(hermes.path, data)
                     hermes.talk_to(provider)
                     hermes.configure(features, config=QUIET)
                     if features is None:
+                        os.environ.update({name: hermes.env[name] for name in ("HF_HOME", "HOME", "PATH")})
                         ours = in_replay(hermes, recording, [(wire, False), (wire, True)])
                     real.append(in_real_hermes(hermes, provider, recording))
                     ledger = saved_by_ledger(hermes)
@@ -176,7 +177,7 @@ def main():
     if args.only != "hermes":
         against_usage(found)
     if args.only != "usage":
-        against_hermes(found, args.data)
+        against_hermes(found)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def test_the_replay_and_the_ledger_agree_with_the_provider(hermes, provider, mon
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     check, server = importlib.import_module("bill_check"), provider(wire)
     hermes.configure(config=check.QUIET)
-    for name in ("HOME", "PATH"):  # they decide which tools Hermes offers
+    for name in ("HF_HOME", "HOME", "PATH"):  # they decide which model and tools are found
         monkeypatch.setenv(name, hermes.env[name])
 
     plain, replayed = check.in_replay(hermes, conversation(), [(wire, False), (wire, True)])

@@ -19,7 +19,6 @@ from .recordings import Recording
 from .runs import RULES, Replay
 
 _DAY = 86_400
-_ALONE = {"first": 1, "all": len(RULES), "none": 0}
 
 
 def add_arguments(parser: _ActionsContainer) -> None:
@@ -35,10 +34,9 @@ def add_arguments(parser: _ActionsContainer) -> None:
 
 def add_choices(parser: _ActionsContainer) -> None:
     add = parser.add_argument
-    add("--rules", choices=RULES, action="append", help="only this kind of prompt cache; may be repeated")
+    add("--rules", choices=[*RULES, "all"], action="append", help="the kind of prompt cache; may be repeated")
     add("--features", type=lambda names: names.split(","), metavar="A,B", help="only these features")
-    add("--alone", choices=_ALONE, default="first", help="under which of the rules to run each feature by itself too")
-    add("--together", action="store_const", const="none", dest="alone", help="short for --alone none")
+    add("--together", action="store_true", help="do not also run each feature alone")
     add("--model", help="the model to build requests for (default: the profile's, for its own history)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="try a setting without saving it")
     add("--charge-details", action="store_true", help="charge an extra call for hidden details too")
@@ -61,8 +59,9 @@ def report(recordings: Iterable[Recording], home: Path, config: Mapping[str, Any
         raise UsageError("there is no conversation with a model call to replay")
     if args.jobs < 1:
         raise UsageError("--jobs must be at least 1")
-    rules = list(dict.fromkeys(args.rules or RULES))
-    choices = plan.Choices(rules, args.features, rules[: _ALONE[args.alone]], _models(args.model), args.jobs)
+    asked = args.rules or ["anthropic" if "claude" in (args.model or "claude") else "automatic"]
+    rules = [name for name in RULES if name in asked or "all" in asked]
+    choices = plan.Choices(rules, args.features, not args.together, _models(args.model), args.jobs)
     replay = Replay(recordings, home, config, _settings(args.set), args.charge_details)
     found = figures.figures(recordings, plan.play(replay, choices, _Progress()))
     if sys.stderr.isatty():

@@ -22,8 +22,8 @@ class Choices(NamedTuple):
     rules: Sequence[str] = tuple(RULES)
     features: Sequence[str] | None = None
     """`None` is all that are installed."""
-    alone: Sequence[str] = tuple(RULES)
-    """The rules under which each feature is also run by itself."""
+    alone: bool = True
+    """Each feature is also run by itself."""
     models: Mapping[str, str] = MODELS
     jobs: int = min(os.cpu_count() or 1, _MOST_WORKERS)
 
@@ -61,7 +61,7 @@ def _runs(choices: Choices, installed: Installed) -> list[Run]:
     if unknown := sorted(set(together) - set(installed.features)):
         raise UsageError(f"no feature is called {', '.join(unknown)}. Installed: {', '.join(installed.features)}")
     runs = [Run(together, rules, choices.models[rules]) for rules in choices.rules]
-    alone = [(name,) for name in installed.acting if name in together]
-    runs += [run._replace(features=one) for one in alone for run in runs if run.rules in choices.alone]
+    alone = [(name,) for name in installed.acting if name in together and choices.alone]
+    runs += [run._replace(features=one) for one in alone for run in runs]
     runs += [Run((), rules, choices.models[rules]) for rules in choices.rules]
     return list(dict.fromkeys(runs))

@@ -33,6 +33,8 @@ def blocks(figures: Mapping[str, Any]) -> Iterator[str | Table]:
     if failures:
         yield f"Some calls to features failed, and counted as plain Hermes: {listing(failures)}."
     yield _LEGEND
+    if len(figures["rules"]) < len(_TITLES):
+        yield "For other kinds of prompt cache, add --rules all."
     yield figures["limit"]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import subprocess
@@ -17,6 +18,7 @@ from hermes_switchyard import UsageError
 from .runs import Installed, Played, Replay, Run, Theatre
 
 _PROGRESS_EVERY = 50
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's default spends a sixth of a run looking through Hermes's objects
 _NETWORK_EVENTS = frozenset({"socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"})
 
 
@@ -74,6 +76,7 @@ def serve() -> None:
     """A worker's whole life."""
     sys.addaudithook(_refuse_network)
     os.fsync = lambda fd: None  # nothing that it writes outlives it
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever Hermes prints must stay out of the answers
     home = Path(os.environ["HERMES_HOME"])
