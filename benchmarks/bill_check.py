@@ -72,7 +72,7 @@ def against_usage(found):
             continue
         billed = [Charge.reported(step.usage) for step in recording.steps]
         prefix = "." * max(round(billed[0].tokens * 4) - len(recording.steps[0].said), 1)
-        stage = Stage(Driver(), ProviderCache(), MARKERS, "claude-opus-4-7", charges_details=False)
+        stage = Stage(Driver(), ProviderCache(), MARKERS, "claude-opus-4-7", charged=())
         player = Player(stage, Head(None, [], [prefix], "5m", keeps_old_thinking=True), recording, "check")
         list(player.play(1))
         # Whether the first call found its prefix cached depends on conversations that were not recorded.
@@ -134,8 +134,9 @@ def in_real_hermes(hermes, provider, recording):
 
 
 def in_replay(hermes, recording, runs):
+    """Hidden edits are not charged, since the provider's script does not read the text again."""
     config = yaml.safe_load((hermes.path / "config.yaml").read_text(encoding="utf-8"))
-    with workers.started(Replay([recording], hermes.path, config)) as worker:
+    with workers.started(Replay([recording], hermes.path, config, charged=())) as worker:
         features = tuple(worker.installed().features)
         return [worker.play(Run(features if on else (), *WIRES[wire]), int).tallies[0].cost for wire, on in runs]
 

@@ -59,7 +59,7 @@ def turns(count, days):
                 shadow=feature == "approvals",
                 latency_ms=chance.lognormvariate(5.3 if asked else 0.5, 0.8),
                 detail={"from": "high", "to": "low"},
-                amounts={"saved_input_tokens": chance.randrange(-50, 400)} if feature == "context" else {},
+                amounts={"trimmed_chars": chance.randrange(400)} if feature == "context" else {},
             )
         own = {**ids, "feature": KERNEL, "outcome": "observed", "reason": "ok"}
         if hosted:

@@ -50,7 +50,7 @@ def play(switchyard):
     def play(messages, rules="anthropic", *, details=False, **hooks):
         toy = SimpleNamespace(**{name: hookimpl(hook) for name, hook in hooks.items()})
         host = switchyard([], modules={"toy": toy})
-        stage = Stage(host, ProviderCache(), RULES[rules], "model", details)
+        stage = Stage(host, ProviderCache(), RULES[rules], "model", ["edits", "details"] if details else ["edits"])
         player = Player(stage, HEAD, recording("one", "test", "cli", messages), "session")
         list(player.play(1e9))
         assert "failed" not in {receipt.outcome for receipt in host.receipts()}

@@ -62,7 +62,9 @@ def report(recordings: Iterable[Recording], home: Path, config: Mapping[str, Any
     asked = args.rules or ["anthropic" if "claude" in (args.model or "claude") else "automatic"]
     rules = [name for name in RULES if name in asked or "all" in asked]
     choices = plan.Choices(rules, args.features, not args.together, _models(args.model), args.jobs)
-    replay = Replay(recordings, home, config, _settings(args.set), args.charge_details)
+    replay = Replay(
+        recordings, home, config, _settings(args.set), ("edits", "details") if args.charge_details else ("edits",)
+    )
     found = figures.figures(recordings, plan.play(replay, choices, _Progress()))
     if sys.stderr.isatty():
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)

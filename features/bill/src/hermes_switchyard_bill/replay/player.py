@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from attrs import Factory, define, evolve
 
@@ -16,6 +16,8 @@ from .._hermes import Head
 from .recordings import Recording, Step, Use
 from .sight import Sight
 from .transcripts import EFFORT, Calls, arguments_of, chat_reply, wire_for
+
+Hidden = Literal["edits", "details"]
 
 _EDITING_TOOLS = ("patch", "write_file")
 
@@ -48,7 +50,8 @@ class Stage(NamedTuple):
     cache: ProviderCache
     rules: Rules
     model: str
-    charges_details: bool
+    charged: Collection[Hidden]
+    """What costs an extra call when it is out of view."""
 
 
 class Player:
@@ -94,8 +97,9 @@ class Player:
         self.tally.edits += needs.edits
         self.tally.hidden_edits += needs.hidden_edits
         self.tally.hidden_details += bool(needs.for_details)
-        if fetches := needs.for_edits or (self._stage.charges_details and needs.for_details):
-            self._run(self._answer(prompt, Step(0, 0, uses=list(fetches))), gated=False)
+        needed = {"edits": needs.for_edits, "details": needs.for_details}
+        if fetches := [use for hidden in self._stage.charged for use in needed[hidden]]:
+            self._run(self._answer(prompt, Step(0, 0, uses=fetches)), gated=False)
             prompt = self._request()
 
         calls = self._answer(prompt, step)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +15,7 @@ from hermes_switchyard.prompt import AUTOMATIC, MARKERS, NO_CACHE, ProviderCache
 
 from .. import _hermes
 from . import scratch
-from .player import Player, Stage, Tally
+from .player import Hidden, Player, Stage, Tally
 from .recordings import Recording
 
 RULES = {"anthropic": MARKERS, "automatic": AUTOMATIC, "none": NO_CACHE}
@@ -32,7 +32,7 @@ class Replay(NamedTuple):
     config: Mapping[str, Any]
     settings: Mapping[str, Any] = {}
     """In place of the profile's."""
-    charges_details: bool = False
+    charged: Collection[Hidden] = ("edits",)
 
 
 class Run(NamedTuple):
@@ -77,7 +77,7 @@ class Theatre:
             driver.start()
             driver.warm_up()
             with scratch.restored(self._home):
-                stage = Stage(driver, ProviderCache(), RULES[run.rules], run.model, self._replay.charges_details)
+                stage = Stage(driver, ProviderCache(), RULES[run.rules], run.model, self._replay.charged)
                 tallies = self._play(stage, progress)
         return Played(tallies, driver.profiles.failures)
 

@@ -62,7 +62,7 @@ def tables(report: Report) -> Iterator[Table]:
         (name, change(own["share"]), amount(abs(own["saved"]), savings), Bar(max(own["share"], 0) / (most or 1)))
         for name, own in priced
     ]
-    yield Table("Effect on the bill", ("Feature", ">", ">", ""), rows, _METHOD)
+    yield Table("Effect on the bill", ("", ">", ">", ""), rows, _METHOD)
     live = {name: own for name, own in features.items() if own["outcomes"]}
     yield Table("What was done", ("", "", ">"), _deeds(live, "outcomes", "figures"))
     yield Table(
