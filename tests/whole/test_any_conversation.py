@@ -1,4 +1,4 @@
-"""Seeded conversations, in each wire format, with pauses, restarts and any set of features, against a strict provider."""
+"""Seeded conversations against a strict provider: each wire format, with pauses, restarts and any features."""
 
 import json
 import random
