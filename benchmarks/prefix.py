@@ -8,6 +8,7 @@ FILE has MCP servers' answers to `tools/list`, by server, as `prefix_mcp_tools.p
 import argparse
 import json
 import re
+import statistics
 import tempfile
 import time
 from contextlib import closing
@@ -67,7 +68,7 @@ def add_servers(hermes, tools):
 
 
 def request_ms(folder, data, first, settings):
-    """The least time that a later request of 300 messages takes through the kernel, since a busy machine only adds."""
+    """The median CPU time of a later request of 300 messages, through the kernel."""
     messages = [*first["messages"]]
     for number in range(149):
         call = {"id": f"call-{number}", "type": "function", "function": {"name": "terminal", "arguments": "{}"}}
@@ -84,10 +85,10 @@ def request_ms(folder, data, first, settings):
         for number in range(2, 62):
             request = {**first, "messages": list(messages)}
             ids = {"session_id": "session", "turn_id": "session:1", "api_call_count": number, **turn.route}
-            start = time.perf_counter()
+            start = time.process_time()
             host.fire("llm_request", request=request, original_request=request, **ids)
-            times.append(time.perf_counter() - start)
-    return min(times) * 1000
+            times.append(time.process_time() - start)
+    return statistics.median(times) * 1000
 
 
 def main():

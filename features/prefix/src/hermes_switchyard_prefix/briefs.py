@@ -12,6 +12,7 @@ from . import schemas
 
 _PURPOSE_CHARS = 64
 _CUE_CHARS = 90
+_ENTRY_CHARS = 44
 _READ_CHARS = 6_000
 _SMALLEST_SAVING = 40
 """A brief that saves fewer characters is not worth a manual."""
@@ -25,7 +26,8 @@ _BREAKS = (
     re.compile(r" (?:from|in|so|that|using) "),
 )
 """Where a long sentence may be ended, the better places first."""
-_ASIDE = re.compile(r" \([^()]{0,200}\)")
+_LATER_BREAK = re.compile(r"[,;:] ")
+_ASIDE = re.compile(r" \([^()]{0,200}(?:\)|…$)")
 # How the authors of tools introduce the occasion for using one, the surest first.
 _CUES = (
     re.compile(r"^[ #]*(?:WHEN|WHEN TO USE[^:\n]{0,20}|When to use|USE FOR|USE WHEN)(?::|$)\s*(?:- )?", re.MULTILINE),
@@ -35,8 +37,7 @@ _CUES = (
     ),
 )
 _CATALOG_HEADING = re.compile(r"^[^\n]* tools \(\d+\):\n(?=- )", re.MULTILINE)
-_BROKEN_OFF = re.compile(r"(?<=[a-z]{2})(?:: | \()[^:(\n]{0,35}…$", re.MULTILINE)
-"""The start of a clause that Hermes has cut short in its list."""
+_CATALOG_ENTRY = re.compile(r"^(- [^\s:]+: )(.+)$", re.MULTILINE)
 
 
 def brief(tool: ToolSpec) -> ToolSpec | None:
@@ -73,7 +74,8 @@ def _catalog(description: str) -> str:
     first = _CATALOG_HEADING.search(description)
     if first is None or "names not listed" in description or "unavailable:" in description:
         return description
-    entries = _BROKEN_OFF.sub("", _CATALOG_HEADING.sub("", description[first.start() :]))
+    listing = _CATALOG_HEADING.sub("", description[first.start() :])
+    entries = _CATALOG_ENTRY.sub(lambda entry: entry[1] + _cut(entry[2], _ENTRY_CHARS), listing)
     return f"Find on-demand and connected apps' tools, such as:\n{entries}"
 
 
@@ -85,6 +87,8 @@ def _cut(sentence: str, limit: int) -> str:
         ends = next(filter(None, breaks), None)
         if ends:
             sentence = f"{sentence[: ends[-1]]}."
+        elif later := _LATER_BREAK.search(sentence, limit, 2 * limit):
+            sentence = f"{sentence[: later.start()]}."
         elif len(sentence) > 2 * limit:
             sentence = f"{sentence[:limit].rsplit(' ', 1)[0]}..."
     return " ".join(sentence.split())
