@@ -25,8 +25,8 @@ def embedder(tmp_path):
 @pytest.fixture
 def encoded(embedder, monkeypatch):
     """The texts that reach the model."""
-    seen, encode = [], model.Model.encode
-    monkeypatch.setattr(model.Model, "encode", lambda self, text: seen.append(text) or encode(self, text))
+    seen, encode = [], model.OnnxModel.encode
+    monkeypatch.setattr(model.OnnxModel, "encode", lambda self, text: seen.append(text) or encode(self, text))
     return seen
 
 
@@ -115,7 +115,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(embedder, tmp_path):
 
 
 def test_a_turn_does_not_queue_behind_an_index_build(embedder, monkeypatch):
-    building, answered, encode = threading.Event(), threading.Event(), model.Model.encode
+    building, answered, encode = threading.Event(), threading.Event(), model.OnnxModel.encode
     waits = []
 
     def held(self, text):
@@ -124,7 +124,7 @@ def test_a_turn_does_not_queue_behind_an_index_build(embedder, monkeypatch):
             waits.append(answered.wait(20))
         return encode(self, text)
 
-    monkeypatch.setattr(model.Model, "encode", held)
+    monkeypatch.setattr(model.OnnxModel, "encode", held)
     build = threading.Thread(target=lambda: embedder.embed_many(["a skill"], cache=True))
     build.start()
     building.wait(20)
@@ -172,7 +172,7 @@ def test_a_library_that_does_not_import_is_named_and_nothing_is_downloaded(switc
     local._open.cache_clear()
     calls, said = switchyard(["embeddings"]).profile.calls, []
     calls.gather("prepare", progress=said.append)
-    ((_, (check,)),) = calls.gather("status")
+    ((_, (check, _)),) = calls.gather("status")
     assert "tokenizers cannot be imported" in check.detail
     assert "tokenizers cannot be imported" in said[-1]
     assert check.fix == "hermes switchyard features embeddings off"
@@ -196,7 +196,7 @@ def test_only_prepare_downloads(switchyard, tmp_path, monkeypatch):
     calls, kit = host.profile.calls, host.kit("embeddings")
     host.turn("hello")
     calls.gather("warm_up")
-    ((_, (check,)),) = calls.gather("status")
+    ((_, (check, _)),) = calls.gather("status")
     assert (asked, kit.service(Embedder).ready(), check.fix) == ([], False, "hermes switchyard setup")
     assert host.receipts("embeddings")[-1].reason == "model_missing"
 

@@ -47,7 +47,15 @@ from .contract.questions import (
 )
 from .contract.receipt import Receipt, ReceiptsError
 from .contract.savings import Savings
-from .contract.services import Embedder, HostedRanker, Screen, SkillDescriber
+from .contract.services import (
+    Embedder,
+    HostedRanker,
+    MultilingualEmbedder,
+    Screen,
+    SkillDescriber,
+    embedder_for,
+    embedders,
+)
 from .contract.settings import PLUGIN_ID, SETTINGS_PATH, setting
 from .contract.tool_kinds import ToolKind, tool_kind
 from .contract.totals import Summary
@@ -94,6 +102,7 @@ __all__ = [
     "Kit",
     "ModelRequest",
     "ModelResponse",
+    "MultilingualEmbedder",
     "Noul",
     "NoulAnswer",
     "OptIn",
@@ -119,6 +128,8 @@ __all__ = [
     "UsageError",
     "VerificationPassed",
     "after_fork",
+    "embedder_for",
+    "embedders",
     "find_in_hermes",
     "hookimpl",
     "native_call",

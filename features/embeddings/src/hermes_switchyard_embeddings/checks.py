@@ -6,16 +6,18 @@ from collections.abc import Iterator
 
 from hermes_switchyard import Check, JevError, Kit
 
-from .embedders import embedder_of
+from .embedders import embedder_of, multilingual_of, unheeded_sign
 from .model_files import LibraryError, is_hub_id
 from .settings import Settings
 
 _MODEL = "embedding model"
+_LANGUAGES = "languages"
 _SETTINGS = "plugins.entries.hermes-switchyard.settings"
 
 
 def checks(kit: Kit[Settings]) -> Iterator[Check]:
     yield _model_check(kit)
+    yield _languages_check(kit)
     if kit.settings.embedder == "jina":
         yield _jina_check(kit)
 
@@ -33,6 +35,18 @@ def _model_check(kit: Kit[Settings]) -> Check:
         "hermes switchyard setup" if is_hub_id(embedder.source) else f"hermes config unset {_SETTINGS}.embedding_model"
     )
     return Check(_MODEL, False, f"{embedder.source} {fault}, so features match by words only", fix)
+
+
+def _languages_check(kit: Kit[Settings]) -> Check:
+    if (embedder := multilingual_of(kit)) is None:
+        sign = unheeded_sign(kit)
+        advice = f", but {sign}: `hermes switchyard setup --languages all` adds the others" if sign else ""
+        return Check(_LANGUAGES, True, f"English{advice}")
+    if (problem := embedder.problem()) is None:
+        return Check(_LANGUAGES, True, f"all, with {embedder.name}")
+    fault = f"cannot be loaded ({problem})" if embedder.on_disk else "is not on this machine"
+    detail = f"{embedder.source} {fault}, so other languages are read poorly"
+    return Check(_LANGUAGES, False, detail, "hermes switchyard setup")
 
 
 def _jina_check(kit: Kit[Settings]) -> Check:

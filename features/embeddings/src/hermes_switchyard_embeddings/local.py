@@ -6,21 +6,26 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from . import model_files
-from .model_files import DEFAULT_MODEL, LibraryError, ModelError, ModelFiles
+from .model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL, LibraryError, ModelError, ModelFiles
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from .model import Model
     from .vector_store import VectorCache
 
-__all__ = ["DEFAULT_MODEL", "LocalEmbedder", "ModelError"]
+__all__ = ["DEFAULT_MODEL", "MULTILINGUAL_MODEL", "LocalEmbedder", "ModelError"]
 
 _REMEMBERED_CHARS = 2048
+
+
+class Model(Protocol):
+    dimension: int
+
+    def encode(self, text: str) -> NDArray[np.float32]: ...
 
 
 class LocalEmbedder:
@@ -88,20 +93,24 @@ class LocalEmbedder:
             if self._model is None:
                 files = model_files.locate(self.source)
                 if files is None:
-                    raise ModelError(f"{self.source} does not hold {model_files.NEEDS}")
+                    raise ModelError(f"{self.source} does not hold {model_files.layout_of(self.source)}")
                 self._version = files.version()
                 self.name = model_files.name_of(self.source, files)
                 self._model = _open(files, self._version)
             return self._model
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _open(files: ModelFiles, version: str) -> Model:
     """Profiles served by one process share one copy."""
     try:
-        from .model import Model
+        if files.weights.name in model_files.SAFETENSORS.weights:
+            from .multilingual import MultilingualModel
 
-        return Model(files)
+            return MultilingualModel(files)
+        from .model import OnnxModel
+
+        return OnnxModel(files)
     except LibraryError:
         raise
     except Exception as error:  # onnxruntime's and the tokenizer's errors share no base class

@@ -10,13 +10,40 @@ from pathlib import Path
 from typing import NamedTuple
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_DEFAULT_TOKENIZER_SHA256 = "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"
-_DEFAULT_WEIGHTS_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+MULTILINGUAL_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 
-TOKENIZER = "tokenizer.json"
-WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-NEEDS = f"{TOKENIZER} and one of {', '.join(WEIGHTS)}"
+
+class Layout(NamedTuple):
+    tokenizer: str
+    weights: tuple[str, ...]
+    """The first of these that is there."""
+
+    def __str__(self) -> str:
+        return f"{self.tokenizer} and one of {', '.join(self.weights)}"
+
+
+ONNX = Layout("tokenizer.json", ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx"))
+SAFETENSORS = Layout("sentencepiece.bpe.model", ("model.safetensors",))
+
+
+class Pin(NamedTuple):
+    revision: str
+    tokenizer_sha256: str
+    weights_sha256: str
+
+
+PINS = {
+    DEFAULT_MODEL: Pin(
+        "751bff37182d3f1213fa05d7196b954e230abad9",
+        "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    ),
+    MULTILINGUAL_MODEL: Pin(
+        "d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+        "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+        "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+    ),
+}
 
 
 class ModelError(Exception):
@@ -40,12 +67,16 @@ def is_hub_id(source: str) -> bool:
     return re.fullmatch(r"\w[\w.-]*/[\w.-]+", source) is not None
 
 
+def layout_of(source: str) -> Layout:
+    return SAFETENSORS if source == MULTILINGUAL_MODEL else ONNX
+
+
 def name_of(source: str, files: ModelFiles) -> str:
-    """Only the pinned files go by the default's name, wherever they are, since thresholds were fitted to them."""
+    """Only the pinned files go by a pinned model's name, wherever they are, since thresholds were fitted to them."""
     if not is_hub_id(source):
-        return DEFAULT_MODEL if _sha256(files.weights) == _DEFAULT_WEIGHTS_SHA256 else source
-    pinned = (_DEFAULT_TOKENIZER_SHA256, _DEFAULT_WEIGHTS_SHA256)
-    if source == DEFAULT_MODEL and tuple(map(_sha256, files)) != pinned:
+        return DEFAULT_MODEL if _sha256(files.weights) == PINS[DEFAULT_MODEL].weights_sha256 else source
+    pin = PINS.get(source)
+    if pin and tuple(map(_sha256, files)) != (pin.tokenizer_sha256, pin.weights_sha256):
         raise ModelError(f"the files of {source} do not have the pinned SHA-256")
     return source
 
@@ -59,10 +90,12 @@ def _sha256(path: Path) -> str:
 
 
 def locate(source: str) -> ModelFiles | None:
+    layout = layout_of(source)
     try:
         folder = _snapshot(source) if is_hub_id(source) else Path(source).expanduser()
-        weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
-        return ModelFiles(folder / TOKENIZER, weights) if weights and (folder / TOKENIZER).is_file() else None
+        weights = next((folder / name for name in layout.weights if (folder / name).is_file()), None)
+        tokenizer = folder / layout.tokenizer
+        return ModelFiles(tokenizer, weights) if weights and tokenizer.is_file() else None
     except (OSError, ValueError):
         return None
 
@@ -78,7 +111,7 @@ def _snapshot(repository: str) -> Path:
 
 
 def _pinned_revision(repository: str) -> str | None:
-    return _DEFAULT_REVISION if repository == DEFAULT_MODEL else None
+    return PINS[repository].revision if repository in PINS else None
 
 
 def download(source: str, *, again: bool = False) -> None:
@@ -86,10 +119,11 @@ def download(source: str, *, again: bool = False) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
+    layout = layout_of(source)
     fetch = partial(hf_hub_download, source, revision=_pinned_revision(source), force_download=again)
     try:
-        fetch(TOKENIZER)
-        for name in WEIGHTS:
+        fetch(layout.tokenizer)
+        for name in layout.weights:
             try:
                 fetch(name)
             except LocalEntryNotFoundError:  # the hub was not reached
@@ -99,4 +133,4 @@ def download(source: str, *, again: bool = False) -> None:
             return
     except Exception as error:  # the client's errors share no base class
         raise ModelError(f"could not download {source} from Hugging Face ({type(error).__name__})") from error
-    raise ModelError(f"could not get {NEEDS} from {source}")
+    raise ModelError(f"could not get {layout} from {source}")

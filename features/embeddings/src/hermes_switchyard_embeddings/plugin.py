@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from hermes_switchyard import Check, Decision, Embedder, Feature, HostedRanker, Kit, hookimpl
+from hermes_switchyard import Check, Decision, Embedder, Feature, HostedRanker, Kit, MultilingualEmbedder, hookimpl
 
-from .embedders import embedder_of
+from .embedders import embedder_of, follow_signs, multilingual_of
 from .model_files import ModelError
 from .settings import Settings
 
@@ -16,6 +16,8 @@ feature = Feature(summary="Lets the other features match by meaning, with a smal
 @hookimpl
 def services(kit: Kit[Settings]) -> dict[type, object]:
     offered: dict[type, object] = {Embedder: embedder_of(kit)}
+    if multilingual := multilingual_of(kit):
+        offered[MultilingualEmbedder] = multilingual
     if kit.settings.embedder == "jina":
         from .jina import JinaRanker
 
@@ -25,18 +27,24 @@ def services(kit: Kit[Settings]) -> dict[type, object]:
 
 @hookimpl
 def warm_up(kit: Kit[Settings]) -> None:
-    embedder = embedder_of(kit)
-    if not embedder.ready(wait=True):
-        kit.record(Decision("unavailable", "model_unusable" if embedder.on_disk else "model_missing"))
+    for embedder in filter(None, (embedder_of(kit), multilingual_of(kit))):
+        if not embedder.ready(wait=True):
+            reason = "model_unusable" if embedder.on_disk else "model_missing"
+            kit.record(Decision("unavailable", reason, detail={"multilingual": embedder is not embedder_of(kit)}))
 
 
 @hookimpl(tryfirst=True)  # the other features build their indexes with it
 def prepare(kit: Kit[Settings], progress: Callable[[str], None]) -> None:
-    embedder = embedder_of(kit)
-    try:
-        embedder.fetch(progress)
-    except ModelError as error:
-        progress(f"Matching by words only: {error}")
+    follow_signs(kit, progress)
+    for embedder, without in (
+        (embedder_of(kit), "Matching by words only"),
+        (multilingual_of(kit), "Reading other languages with the English model"),
+    ):
+        try:
+            if embedder:
+                embedder.fetch(progress)
+        except ModelError as error:
+            progress(f"{without}: {error}")
 
 
 @hookimpl

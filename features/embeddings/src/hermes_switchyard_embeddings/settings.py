@@ -20,6 +20,11 @@ class Settings:
         "",
         "The on-device model: a Hugging Face id or an absolute folder. Empty is `Xenova/all-MiniLM-L6-v2`.",
     )
+    languages: Literal["auto", "all", "en"] = setting(
+        "auto",
+        "`all` adds a model for other languages than English. With `auto`, `setup` adds it if your locale or"
+        " your past messages call for it.",
+    )
     jina_endpoint: str = setting(
         "", "The base URL of a server with Jina's `/embeddings` and `/rerank`: https, or http on loopback."
     )

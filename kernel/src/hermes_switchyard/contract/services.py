@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ..text.language import is_english
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
     from .events import Turn
+    from .kit import Kit
 
 
 class Embedder(Protocol):
@@ -30,6 +33,24 @@ class Embedder(Protocol):
 
     def stored(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """The vectors that `embed_many` has kept, and a row of zeros for any other text. Computes nothing."""
+
+
+class MultilingualEmbedder(Embedder, Protocol):
+    """A second model, for messages that are not in English. Its vectors compare only with its own."""
+
+
+def embedder_for(kit: Kit[Any], text: str) -> Embedder | None:
+    """The model for `text`, and for whatever `text` is compared with. Check that it is `ready`."""
+    multilingual = kit.service(MultilingualEmbedder)
+    if multilingual and multilingual.ready() and not is_english(text):
+        return multilingual
+    return kit.service(Embedder)
+
+
+def embedders(kit: Kit[Any]) -> list[Embedder]:
+    """Every model that `embedder_for` may choose, for building indexes ahead of a turn."""
+    offered = (kit.service(Embedder), kit.service(MultilingualEmbedder))
+    return [embedder for embedder in offered if embedder]
 
 
 class HostedRanker(Protocol):
