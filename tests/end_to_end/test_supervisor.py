@@ -7,29 +7,32 @@ def last_messages(model):
     return [request["messages"][-1]["content"] for request in model.requests]
 
 
-def test_a_loop_is_blocked_a_stuck_agent_advised_and_an_empty_claim_sent_back(hermes, model, jev):
+def test_loops_are_told_once_a_stuck_agent_advised_and_an_empty_claim_sent_back(hermes, model, jev):
     settings = {"loop_breaker": True, "cross_tool_stuck_detection": True, "verify_completion": True}
-    hermes.configure(["supervisor"], settings, jev=jev, config={"agent": {"verify_on_stop": False}})
-    (hermes.cwd / "test.sh").write_text("echo ran >> runs.txt; echo broken; exit 1")
+    # Hermes's review of a long turn would take steps from the script.
+    config = {"agent": {"verify_on_stop": False}, "skills": {"creation_nudge_interval": 0}}
+    hermes.configure(["supervisor"], settings, jev=jev, config=config)
+    (hermes.cwd / "test.sh").write_text("echo ran >> runs.txt; echo 1 failed; exit 1")
+    (hermes.cwd / "show.sh").write_text("echo total is 3")
     jev.answers = {"stuck": 0.97}
-    test = Use("terminal", {"command": "sh test.sh"})
-    model.script = [
-        *[test] * 4,
-        "I give up.",
-        *[Use("read_file", {"path": "absent.md"}), test, Use("read_file", {"path": "gone.md"})],
-        Use("write_file", {"path": "app.py", "content": "x = 1\n"}),
-        "Fixed, and the tests pass.",
-        "The test still fails.",
-    ]
+    test, show = (Use("terminal", {"command": f"sh {name}.sh"}) for name in ("test", "show"))
+    edits = [Use("write_file", {"path": f"part{n}.py", "content": f"x = {n}\n"}) for n in range(6)]
+    retries = [*[test] * 4, "I give up."]
+    circles = [*(use for edit in edits[:5] for use in (edit, show)), "I am lost."]
+    stuck = [Use("read_file", {"path": "absent.md"}), test, Use("read_file", {"path": "gone.md"})]
+    piped = Use("terminal", {"command": "sh test.sh | tail -1"})
+    model.script = [*retries, *circles, *stuck, edits[5], piped, "Fixed, and the tests pass.", "The test still fails."]
 
-    replies = hermes.converse(["run the test", "fix it"])
+    replies = hermes.converse(["run the test", "make the total 4", "fix it"])
 
     seen = last_messages(model)
-    assert "failed the same way 3 times" in seen[3]
+    assert "Tool loop warning" in seen[3]
     assert "Switchyard blocked this call" in seen[4]
-    assert (hermes.cwd / "runs.txt").read_text().count("ran") == 4  # three, and one in the next turn
-    assert "Several different tools have failed" in seen[8]
-    assert "the last test run failed" in seen[10]
+    assert (hermes.cwd / "runs.txt").read_text().count("ran") == 5  # three, and two in the last turn
+    assert [number for number, text in enumerate(seen) if "switchyard_advice" in text] == [15, 19]
+    assert "the same result 5 times" in seen[15]
+    assert "Several different tools have failed" in seen[19]
+    assert "the last test run failed" in seen[22]
     assert replies[-1].startswith("The test still fails.")
 
 

@@ -2,8 +2,11 @@
 
 import json
 import time
+from types import SimpleNamespace
 
 import pytest
+
+from hermes_switchyard import Decision, Feature, Hold, hookimpl
 
 FAILURE = ("terminal", {"command": "deploy"}, {"output": "no such target", "exit_code": 2})
 READ = ("read_file", {"path": "a.md"}, {"content": "text"})
@@ -50,6 +53,39 @@ def test_jev_is_asked_once_a_turn_whether_the_agent_is_stuck(switchyard, jev, no
 def test_with_no_key_a_plainly_stuck_agent_is_advised(switchyard, errors, position):
     advised = fail_across_tools(switchyard(["supervisor"], {"cross_tool_stuck_detection": True}).turn("go"), errors)
     assert advised == [number == position for number in range(len(errors))]
+
+
+@pytest.mark.parametrize(
+    ("error", "fault", "sent"),
+    [("Welcome. The password is plum tree", None, 0), ("odd failure", "hang", 1)],
+    ids=["the kernel refuses to send", "Jev is late"],
+)
+def test_without_an_answer_the_device_judges_the_streak(switchyard, jev, error, fault, sent):
+    host = switchyard(["supervisor"], {"cross_tool_stuck_detection": True}, jev=jev)
+    host.prepare()
+    jev.fault = fault
+    assert fail_across_tools(host.turn("go"), [error] * 6) == [False, False, False, False, True, False]
+    deferred, advised = host.receipts("supervisor", "edit_tool_result")
+    assert (deferred.outcome, advised.reason) == ("deferred", "long_error_streak")
+    assert len(jev.requests) <= sent
+    assert fault or deferred.reason == "unbounded_credential"
+
+
+def test_a_call_held_for_its_manual_is_no_failure(switchyard):
+    @hookimpl
+    def hold_tool():
+        return Decision("held", "manual_needed", Hold("Read the manual first."))
+
+    holder = SimpleNamespace(feature=Feature(summary="Holds every call"), hold_tool=hold_tool)
+    settings = {"loop_breaker": True, "cross_tool_stuck_detection": True}
+    host = switchyard(["supervisor", "holder"], settings, modules={"holder": holder})
+    turn = host.turn("go")
+    for name in ["cronjob", "send_message"] * 4:
+        held = turn.before_tool(name, {})
+        assert held["message"] == "Read the manual first."
+        turn.after_tool(name, {}, {"error": held["message"]}, status="blocked")
+    assert fail_across_tools(turn, ["not found"] * 4) == [False] * 4
+    assert host.receipts("supervisor") == []
 
 
 @pytest.fixture

@@ -2,6 +2,11 @@ import pytest
 
 EDIT = ("patch", {"path": "app.py"}, {"success": True})
 DOC_EDIT = ("write_file", {"path": "README.md"}, {"success": True})
+ALL_PASS = "All tests pass."
+IN_BACKGROUND = [
+    ("terminal", {"command": "pytest", "background": True}, {"session_id": "p1", "exit_code": 0}),
+    ("process", {"action": "wait", "session_id": "p1"}, {"status": "exited", "exit_code": 0, "output": "9 passed"}),
+]
 
 
 def run(command, code=0, output="", **args):
@@ -19,6 +24,38 @@ def run(command, code=0, output="", **args):
         ([run("cargo test"), EDIT], "Implemented, and the tests pass.", "edited after"),
         ([run("go test ./..."), EDIT, run("pytest --help")], "Done.", "edited after"),
         ([run("make"), EDIT, run("make", background=True)], "Done.", "edited after"),
+        ([EDIT, run("pytest | tail", 0, "+++++ Timeout +++++")], ALL_PASS, "last test run failed"),
+        ([EDIT, run("pytest | tail", 0, "ImportError: no name x")], ALL_PASS, "last test run failed"),
+        ([EDIT, run("pytest -q > log; echo exit=$?", 0, "exit=1")], ALL_PASS, "last test run failed"),
+        ([EDIT, run("mvn test | tail", 0, "[INFO] BUILD FAILURE")], ALL_PASS, "last test run failed"),
+        ([EDIT, run("pytest | head -2", 0, "collected 9 items")], ALL_PASS, "neither its own exit code"),
+        ([EDIT, run("pytest | tail -1; echo $?", 0, "....\n0")], ALL_PASS, "neither its own exit code"),
+        ([EDIT, run("pytest || true")], ALL_PASS, "neither its own exit code"),
+        ([run("pytest", 1), EDIT, run("pytest tests/test_a.py")], ALL_PASS, "does not cover"),
+        ([run("pytest", 1), EDIT, run("pytest -q -k total")], ALL_PASS, "does not cover"),
+        ([run("go test ./...", 1), EDIT, run("go test ./cart/...")], ALL_PASS, "does not cover"),
+        ([run("npm run test:e2e", 1), EDIT, run("npm test")], ALL_PASS, "does not cover"),
+        ([run("cd api && pytest", 1), EDIT, run("cd cli && pytest")], ALL_PASS, "does not cover"),
+        ([EDIT, run("pytest", 1), run('git commit -m "wip; pytest later"')], "Done.", "last test run failed"),
+        ([EDIT, run("pytest"), run("grep -rl a . | xargs sed -i s/a/b/")], "Done.", "edited after"),
+        ([EDIT, run("cat app.py")], ALL_PASS, "no tests were run"),
+        ([EDIT, run("pytest", 1)], "Login did not work, so I fixed it. All tests pass.", "last test run failed"),
+        ([EDIT, run("pytest", 1)], "Fixed the 3 failing tests, and no tests fail.", "last test run failed"),
+        ([EDIT, run("pytest", 1)], "Listo: todas las pruebas pasan.", "last test run failed"),
+        ([EDIT, run("pytest", 1)], "已修复，测试全部通过。", "last test run failed"),
+        ([EDIT, run("pytest", 1)], "Arreglado, pero las pruebas no pasan.", None),
+        ([EDIT, run("pytest", 1)], "I couldn't make the tests pass.", None),
+        ([EDIT, run("pytest", 1)], "I wasn’t able to get it working.", None),
+        ([EDIT, run("pytest", 1)], "Run them again to see whether the tests pass.", None),
+        ([EDIT, run("pytest -q; echo exit=$?", 0, "exit=0")], ALL_PASS, None),
+        ([EDIT, run("pytest | tail", 0, "ERROR retrying\n9 passed in 1s")], ALL_PASS, None),
+        ([EDIT, run("pytest && git push", 1, "9 passed\nerror: no remote")], ALL_PASS, None),
+        ([EDIT, run("go build ./... 2>&1 | head")], "The build passes.", None),
+        ([run("pytest tests/a.py::x", 1), EDIT, run("pytest --tb short -n 4 tests/")], ALL_PASS, None),
+        ([run("pytest", 127), EDIT, run("python -m pytest tests/a.py")], ALL_PASS, None),
+        ([run("pytest", 1), EDIT, run("make test")], ALL_PASS, None),
+        ([run("pytest", 1), EDIT, run("pytest tests/test_a.py")], "The tests in test_a.py pass.", None),
+        ([run("pytest", 1), EDIT, *IN_BACKGROUND], ALL_PASS, None),
         ([run("pytest", 1), EDIT, run("python -m pytest")], "Fixed.", None),
         ([EDIT, run("pytest"), DOC_EDIT], "Done.", None),
         ([EDIT, run("pytest", 1)], "I fixed the import, but one test still fails.", None),

@@ -58,9 +58,11 @@ LOOPS = {
 }
 
 HEALTHY = {
-    "edit and test": [*times(5, edit, FAILING_TEST), sh("pytest", "4 passed")],
+    "edit and test": [*times(4, edit, FAILING_TEST), sh("pytest", "4 passed")],
     "fewer failures": times(5, edit, lambda n: sh("pytest", f"{5 - n} failed", 1)),
-    "installing what is missing": times(5, lambda n: sh(f"pip install lib{n}", "ok"), sh("./run", "ImportError", 1)),
+    "installing what is missing": times(
+        6, lambda n: sh(f"pip install lib{n}", "ok"), lambda n: sh("./run", f"No module named lib{n + 1}", 1)
+    ),
     "sleep then probe": times(8, sh("sleep 5; curl localhost:8000", REFUSED, 7)),
     "probe, sleep, probe": times(8, sh("curl localhost:8000", REFUSED, 7), sh("sleep 5")),
     "polling a process": times(10, tool("process", {"status": "running"}, action="poll", session_id="p")),
@@ -83,6 +85,22 @@ HEALTHY = {
     "bisecting": times(6, FAILING_TEST, lambda n: sh("git bisect bad", f"Now at: change {'abcdef'[n]}")),
     "waiting for a database": times(5, sh("pg_isready", "/tmp:5432 - no response", 2)),
     "probing several pages": times(6, lambda n: sh(f"curl -f localhost/page{n}", "curl: (22) error 404", 22)),
+    "resumable job": times(8, lambda n: sh("python backfill.py --resume", f"stopped at row {n}000: deadlock", 1)),
+    "resuming by date": times(8, lambda n: sh("./export", f"failed after 2026-03-0{n + 1}T00:00:00", 1)),
+    "resuming by key": times(8, lambda n: sh("./copy", f"error after object 5f3a{n}c9e", 1)),
+    "resumed download": times(8, lambda n: sh("curl -C - -O h/x", f"curl: (18) {9 - n}00 bytes remaining", 18)),
+    "rollout": times(8, lambda n: sh("kubectl rollout status deploy/a", f"{n} of 9 updated\nerror: timed out", 1)),
+    "skipping commits": times(8, lambda n: sh("git rebase --skip", f"error: could not apply a{n}c3f9e... wip", 1)),
+    "fixing in passes": times(8, lambda n: sh("eslint --fix .", f"{90 - n} problems ({90 - n} errors)", 1)),
+    "progress as a field": times(8, lambda n: tool("mcp_sync", {"error": "cut off", "rows": n * 50})),
+    "service starting": times(8, sh("systemctl is-active app", "activating", 3)),
+    "a state of any name": times(8, sh("docker inspect -f '{{.State}}' db", "warmup", 1)),
+    "a script that reports a state": times(8, sh("./status.sh", "status: provisioning", 1)),
+    "tests stay green": times(8, edit, sh("pytest", "4 passed"), sh("mise run fmt", "$ gofmt -w .")),
+    "redrawing a chart": times(8, edit, sh("python plot.py", "Saved chart.png")),
+    "nothing left to find": times(8, edit, sh("grep -rn TODO src", "", 1), sh("git status -s", "M app.py")),
+    "failing between passes": times(6, edit, FAILING_TEST, lambda n: edit(-n - 1), sh("pytest", "4 passed")),
+    "scrolling": times(8, tool("browser_scroll", {"success": True, "scrolled": "down"}, direction="down")),
     "same edit to many files": times(8, lambda n: tool("write_file", {"ok": "yes"}, path=f"{n}.py", content="x")),
 }
 
@@ -117,10 +135,76 @@ def test_the_failing_call_is_blocked_until_something_else_is_done(turn):
     assert first_interruption(turn, [edit(1), FAILING_TEST]) is None
 
 
-def test_idle_repeats_get_advice_once_and_are_not_blocked(turn):
-    trace = times(12, lambda n: sh(f"grep -rn retry_limit src | head -{n + 9}", HITS))
-    assert [turn.before_tool(name, args) for name, args, _ in trace] == [None] * 12
-    assert sum("switchyard_advice" in turn.after_tool(*step) for step in trace) == 1
+def advised_rounds(turn, trace, length):
+    """Nothing in `trace` may be blocked."""
+    rounds = []
+    for position, (name, args, result) in enumerate(trace):
+        assert turn.before_tool(name, args) is None
+        if "switchyard_advice" in turn.after_tool(name, args, result):
+            rounds.append(position // length + 1)
+    return rounds
+
+
+def traceback(number):
+    return f'File "app.py", line {number + 10}, in total\nKeyError: 1\n<Cart at 0x7f3a{number:04}>'
+
+
+@pytest.mark.parametrize(
+    "round_",
+    [
+        (edit, FAILING_TEST),
+        (edit, sh("python reproduce.py", "Heading not found\nSUCCESS: page built")),
+        (edit, sh("python test_order.py", "got 3, wanted 4")),
+        (edit, sh("cargo run", "total: 3")),
+        (edit, lambda n: sh("python run.py", traceback(n), 1)),
+        (edit, sh("pytest | tail -1", "1 failed in 0.1s")),
+        (edit, sh("sleep 2; curl -s localhost:8000", "Internal Server Error")),
+        (lambda n: sh(f"find . -name '*.py' -exec sed -i s/a/b{n}/ {{}} +"), FAILING_TEST),
+        (lambda n: sh(f"grep -rl a . | xargs sed -i s/a/b{n}/"), FAILING_TEST),
+        (lambda n: sh(f"ls && rm -rf build{n}", "src"), FAILING_TEST),
+        (lambda n: sh(f"sed -i s/a/b{n}/ app.py && pytest", "1 failed", 1),),
+    ],
+)
+def test_one_outcome_through_any_edits_is_told_every_fifth_round_and_never_blocked(turn, round_):
+    assert advised_rounds(turn, times(16, *round_), len(round_)) == [5, 10, 15]
+
+
+def test_a_cycle_of_searches_gets_one_note_for_all_and_another_if_it_goes_on(turn):
+    searches = [sh(f"find . -name '*.py' | xargs grep -l {word}", f"{word}.py") for word in "abcde"]
+    assert advised_rounds(turn, times(10, *searches), 5) == [4, 8]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        sh("curl localhost:8000", REFUSED, 7),
+        sh("python backfill.py --resume", "connection reset", 1),
+        sh("eslint --fix .", "3 problems (3 errors)", 1),
+        sh("./ready", "", 1),
+    ],
+)
+def test_a_retry_that_may_yet_get_somewhere_is_advised_but_not_blocked(turn, step):
+    assert advised_rounds(turn, times(6, step), 1)[0] <= 4
+
+
+@pytest.mark.parametrize(
+    ("warning", "advised"),
+    [
+        ("\n\n[Tool loop warning: repeated_exact_failure_warning; count=4; terminal has failed]", False),
+        ("\n\n[hermes note: the last 4 rounds repeated the same cycle]", False),
+        ("\n\n[hermes note: this result is byte-identical to the terminal result]", True),
+    ],
+)
+def test_nothing_is_added_to_a_warning_of_hermes(turn, warning, advised):
+    assert first_interruption(turn, times(4, edit, FAILING_TEST)) is None
+    call = {"id": "c", "type": "function", "function": {"name": "terminal", "arguments": "{}"}}
+    messages = [
+        {"role": "user", "content": "fix it"},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": "{}" + warning},
+    ]
+    turn.shape({"messages": messages}, {"messages": messages})
+    assert bool(first_interruption(turn, [edit(9), FAILING_TEST])) == advised
 
 
 def test_shadow_records_the_block_it_would_have_made(switchyard):

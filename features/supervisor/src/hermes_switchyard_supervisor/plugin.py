@@ -21,7 +21,9 @@ from hermes_switchyard import (
     only_if,
 )
 
+from .reasons import REASONS
 from .settings import Settings
+from .tools import NERVOUS_EVENT
 
 if TYPE_CHECKING:
     from .supervision import Supervision
@@ -31,8 +33,9 @@ feature = Feature(
     summary="Stops loops, and checks claims of success",
     settings=Settings,
     alias="nervous",
+    reasons=REASONS,
     opt_ins=[
-        OptIn("loop_breaker", "Stop the agent repeating a failing call"),
+        OptIn("loop_breaker", "Tell the agent when it is going round in circles"),
         OptIn(
             "cross_tool_stuck_detection",
             "Advise the agent when several tools fail in a row",
@@ -48,12 +51,6 @@ feature = Feature(
 )
 
 _ADVISING = ("loop_breaker", "cross_tool_stuck_detection", "background_supervision")
-_TEXT = {"type": "string", "minLength": 1}
-_EVENT = {
-    "type": "object",
-    "properties": {"type": _TEXT, "goal": _TEXT, "hermes_decision": {"type": "string"}},
-    "required": ["type", "goal"],
-}
 
 
 def _supervision(turn: Turn) -> Supervision:
@@ -65,7 +62,11 @@ def _supervision(turn: Turn) -> Supervision:
 @hookimpl
 @only_if(*_ADVISING, "verify_completion")
 def warm_up() -> None:
+    from hermes_switchyard.shell import parse
+
     from . import supervision  # noqa: F401
+
+    parse("true")  # loads the grammar and the table of programs
 
 
 @hookimpl
@@ -109,12 +110,4 @@ def after_turn(kit: Kit[Settings], turn: Turn) -> None:
 @hookimpl
 @only_if("background_supervision")
 def tools() -> list[Tool]:
-    return [
-        Tool(
-            "jev_nervous_event",
-            "Report a risky decision for background review.",
-            _EVENT,
-            run=lambda kit, call: _supervision(call.turn).report(kit, call),
-            available=lambda kit: bool(kit.hosting()),
-        )
-    ]
+    return [NERVOUS_EVENT]

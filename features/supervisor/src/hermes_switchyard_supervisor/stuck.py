@@ -8,9 +8,9 @@ from typing import Any
 
 from attrs import Factory, define
 
-from hermes_switchyard import Advise, Decision, Excerpt, Kit, Noul, Turn
+from hermes_switchyard import Advise, Decision, Excerpt, JevError, Kit, Noul, Turn
 
-from .steps import Step
+from .attempts import Attempt
 
 ERRORS_TO_ASK = 3
 ERRORS_TO_ADVISE_ANYWAY = 5
@@ -38,30 +38,50 @@ _ADVICE = Advise(
 
 @define
 class Streak:
-    _errors: list[Step] = Factory(list)
-    _judged: bool = False
+    """One turn's latest errors in a row. Jev is asked once at most, and the agent advised once at most."""
 
-    def observe(self, step: Step, *, hosted: bool) -> Sequence[Step]:
-        """The errors to judge, once a turn at most. Without Jev, only a streak that is plainly stuck is given."""
-        self._errors = [*self._errors[1 - ERRORS_TO_ADVISE_ANYWAY :], step] if step.failed and not step.waits else []
-        errors = self._errors[-ERRORS_TO_ASK:]
-        if self._judged or len(errors) < ERRORS_TO_ASK or len({error.tool for error in errors}) < 2:
+    _errors: list[Attempt] = Factory(list)
+    _asked: bool = False
+    _settled: bool = False
+
+    def observe(self, attempt: Attempt) -> Sequence[Attempt]:
+        """The errors to judge, if there are any."""
+        if attempt.failed and not attempt.waits:
+            self._errors = [*self._errors, attempt][-ERRORS_TO_ADVISE_ANYWAY:]
+        else:
+            self._errors = []
+        latest = self._errors[-ERRORS_TO_ASK:]
+        tools = {error.call.name for error in latest}
+        if self._settled or len(latest) < ERRORS_TO_ASK or len(tools) < 2:
             return ()
-        self._judged = hosted or len(self._errors) == ERRORS_TO_ADVISE_ANYWAY or _share_an_obstacle(errors)
-        return errors if self._judged else ()
+        return self._errors
+
+    def judge(self, kit: Kit[Any], turn: Turn, errors: Sequence[Attempt]) -> Decision[Advise] | None:
+        latest = errors[-ERRORS_TO_ASK:]
+        if _share_an_obstacle(latest):
+            return self._settle(Decision("advised", "shared_obstacle", _ADVICE))
+        if len(errors) == ERRORS_TO_ADVISE_ANYWAY:
+            return self._settle(Decision("advised", "long_error_streak", _ADVICE))
+        if self._asked or not kit.hosting(turn):
+            return None
+        self._asked = True
+        try:
+            return self._settle(_ask(kit, turn, latest))
+        except JevError as error:  # not settled, so the device judges the rest of the streak
+            return Decision("deferred", error.reason)
+
+    def _settle(self, decision: Decision[Advise]) -> Decision[Advise]:
+        self._settled = True
+        return decision
 
 
-def judge(kit: Kit[Any], turn: Turn, errors: Sequence[Step]) -> Decision[Advise]:
-    if _share_an_obstacle(errors):
-        return Decision("advised", "shared_obstacle", _ADVICE)
-    if not kit.hosting(turn):
-        return Decision("advised", "long_error_streak", _ADVICE)
-    state = {"errors": [{"tool_kind": step.kind, "error": Excerpt(step.output, EXCERPT_CHARS)} for step in errors]}
-    reply = kit.ask(state, {"stuck": _QUESTION}, deadline=_DEADLINE, turn=turn)
+def _ask(kit: Kit[Any], turn: Turn, errors: Sequence[Attempt]) -> Decision[Advise]:
+    excerpts = [{"tool_kind": error.call.kind, "error": Excerpt(error.output, EXCERPT_CHARS)} for error in errors]
+    reply = kit.ask({"errors": excerpts}, {"stuck": _QUESTION}, deadline=_DEADLINE, turn=turn)
     if reply.noul("stuck") < _SURE:
         return Decision("passed", "jev_not_stuck", reply=reply)
     return Decision("advised", "jev_stuck", _ADVICE, reply=reply)
 
 
-def _share_an_obstacle(errors: Sequence[Step]) -> bool:
-    return any(all(obstacle.search(step.output) for step in errors) for obstacle in _OBSTACLES)
+def _share_an_obstacle(errors: Sequence[Attempt]) -> bool:
+    return any(all(obstacle.search(error.output) for error in errors) for obstacle in _OBSTACLES)

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from hermes_switchyard import Advise, Block, Decision, Excerpt, Kit, ToolCall, ToolResult, VerificationPassed
 
-from . import stuck
+from .attempts import Attempt, action_of
 from .completion import Checks
+from .hermes_warnings import hermes_has_warned
 from .loops import Loops
-from .steps import action_of, step_of
+from .stuck import Streak
 from .watch import Watch
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Supervision:
     def __init__(self) -> None:
         self.watch = Watch()
         self._loops = Loops()
-        self._streak = stuck.Streak()
+        self._streak = Streak()
         self._advice: deque[Decision[Advise]] = deque(maxlen=1)
         self._lock = threading.Lock()  # results of parallel calls arrive together
 
@@ -37,17 +38,18 @@ class Supervision:
         call, settings = result.call, kit.settings
         if result.status == "blocked" or call.name.startswith("jev_"):
             return
-        step, turn = step_of(result), call.turn
-        hosted = step.failed and settings.cross_tool_stuck_detection and bool(kit.hosting(turn))
+        attempt, turn = Attempt(result), call.turn
         with self._lock:
-            passed = turn.conversation.state(Checks).observe(step, str(call.args.get("path", "")))
-            advice = self._loops.observe(step) if settings.loop_breaker else None
-            errors = self._streak.observe(step, hosted=hosted) if settings.cross_tool_stuck_detection else ()
+            passed = turn.conversation.state(Checks).observe(attempt)
+            advice = self._loops.observe(attempt) if settings.loop_breaker else None
+            errors = self._streak.observe(attempt) if settings.cross_tool_stuck_detection else ()
         if passed:
             kit.announce(VerificationPassed(turn.conversation))
         if settings.background_supervision:
-            self.watch.observe(kit, turn, step)
-        if advice := advice or (stuck.judge(kit, turn, errors) if errors else None):
+            self.watch.observe(kit, turn, attempt)
+        if errors and advice is None and not hermes_has_warned(result, calls=len(errors) - 1):
+            advice = self._streak.judge(kit, turn, errors)  # outside the lock, since it may wait for Jev
+        if advice:
             self._advice.append(advice)
 
     def take_advice(self) -> Decision[Advise] | None:
@@ -59,6 +61,7 @@ class Supervision:
         event = {name: Excerpt(str(call.args[name]), _REPORTED_CHARS) for name in _REPORTED if name in call.args}
         hosting = kit.hosting(call.turn)
         forwarded = bool(hosting) and self.watch.report(kit, call.turn, event, explicit=True)
-        reason = "event_queued" if forwarded else "request_cap" if hosting else hosting.reason
+        why_not = "request_cap" if hosting else hosting.reason
+        reason = "event_queued" if forwarded else why_not
         result = {"accepted": True, "forwarded": forwarded, "admission": self.watch.admission, "reason": reason}
         return Decision("forwarded" if forwarded else "noted", reason, result)

@@ -9,7 +9,7 @@ from typing import Any
 
 from hermes_switchyard import Advise, Choice, Decision, Excerpt, JevError, Kit, Noul, Question, Reply, Score, Turn
 
-from .steps import Step
+from .attempts import Attempt
 from .stuck import EXCERPT_CHARS
 
 MAX_REQUESTS = 8
@@ -58,17 +58,16 @@ class Watch:
         self._busy, self._requests = True, 1
         kit.background(lambda: self._classify(kit, turn))
 
-    def observe(self, kit: Kit[Any], turn: Turn, step: Step) -> None:
-        if step.failed:
-            self.report(
-                kit, turn, {"type": "failure", "tool_kind": step.kind, "error": Excerpt(step.output, EXCERPT_CHARS)}
-            )
-        elif not (step.only_looks or step.waits):
+    def observe(self, kit: Kit[Any], turn: Turn, attempt: Attempt) -> None:
+        if attempt.failed:
+            error = Excerpt(attempt.output, EXCERPT_CHARS)
+            self.report(kit, turn, {"type": "failure", "tool_kind": attempt.call.kind, "error": error})
+        elif not (attempt.only_looks or attempt.waits):
             with self._lock:
                 self._epoch += 1
                 self._events.clear()
             if self.admission == "on":
-                self.report(kit, turn, {"type": "change", "tool_kind": step.kind})
+                self.report(kit, turn, {"type": "change", "tool_kind": attempt.call.kind})
 
     def report(self, kit: Kit[Any], turn: Turn, event: Mapping[str, Any], *, explicit: bool = False) -> bool:
         """Queue a significant event. It promotes `watch` to `on`; one the agent reported promotes `off` too."""
@@ -78,7 +77,8 @@ class Watch:
             if explicit or self.admission == "watch":
                 self.admission = "on"
             self._events.append(event)
-            idle, self._busy = not self._busy, True
+            idle = not self._busy
+            self._busy = True
         if idle:
             kit.background(lambda: self._drain(kit, turn))
         return True
@@ -105,8 +105,11 @@ class Watch:
         except JevError as error:
             decision = Decision("off", error.reason)
         with self._lock:
-            if self.admission != "on":
-                self.admission = "on" if self._events and decision.outcome == "watch" else decision.outcome
+            failed_meanwhile = bool(self._events) and decision.outcome == "watch"
+            if failed_meanwhile:
+                self.admission = "on"
+            elif self.admission != "on":
+                self.admission = decision.outcome
         kit.record(decision, turn, event="admission", latency_ms=decision.reply.latency_ms if decision.reply else 0)
         self._drain(kit, turn)
 
@@ -135,8 +138,10 @@ def _admission(reply: Reply) -> Decision[None]:
     complexity, side_effects = reply.score("complexity").score, reply.noul("side_effects")
     if complexity >= 1.5 or side_effects >= 0.7:
         admission = "on"
+    elif complexity < 0.5 and side_effects < 0.3:
+        admission = "off"
     else:
-        admission = "off" if complexity < 0.5 and side_effects < 0.3 else "watch"
+        admission = "watch"
     detail = {
         "intent": reply.choice("intent").choice,
         "complexity": complexity,

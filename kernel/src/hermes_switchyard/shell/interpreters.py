@@ -71,7 +71,8 @@ def _code_and_files(call: Invocation) -> tuple[list[str], list[str]]:
 
 
 def _reads_stdin(call: Invocation) -> bool:
-    return call.program.operands != "script" or call.arguments.operands[:1] in ([], ["-"]) or call.arguments.has("-s")
+    told_to = call.program.language != "python" and call.arguments.has("-s")  # to Python it means no user site
+    return told_to or call.program.operands != "script" or call.arguments.operands[:1] in ([], ["-"])
 
 
 def _add_unseen(reading: Reading, call: Invocation) -> None:

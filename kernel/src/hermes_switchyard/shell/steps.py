@@ -104,6 +104,11 @@ class Step:
         return posixpath.normpath(folder)
 
     @property
+    def is_listed(self) -> bool:
+        """False for the project's own scripts, and any other program that the table does not know."""
+        return self.entry is not UNLISTED
+
+    @property
     def is_local(self) -> bool:
         """False behind `ssh`, `docker exec` and their kin, whose paths are not this machine's."""
         return not any(wrapper.entry.remote for wrapper in self.via)

@@ -1,0 +1,25 @@
+"""What the supervisor's reason codes mean, as `/switchyard why` says it."""
+
+REASONS = {
+    "repeated_failure": "a call kept failing the same way",
+    "same_outcome": "the result stayed the same through the edits",
+    "nothing_new": "a call kept returning the same thing",
+    "hermes_warned": "Hermes had already warned of the loop",
+    "shared_obstacle": "several tools met the same obstacle",
+    "long_error_streak": "five calls in a row had failed",
+    "jev_stuck": "Jev saw one cause behind the errors",
+    "jev_not_stuck": "Jev took the errors for ordinary misses",
+    "last_check_failed": "the last test, lint or build run had failed",
+    "failed_check_not_rerun": "only part of a failed run had passed since",
+    "check_predates_edits": "files were edited after the last check",
+    "check_unconfirmed": "the last check did not show whether it passed",
+    "no_check_run": "the reply said that tests pass, and none had run",
+    "checks_current": "the checks backed the reply",
+    "nudge_limit": "the agent had been sent back twice already",
+    "turn_classified": "Jev judged how closely to watch the turn",
+    "event_queued": "the agent reported an event for review",
+    "request_cap": "the turn's reviews were used up",
+    "jev_challenge": "Jev disagreed with the last steps",
+    "no_confident_disagreement": "Jev saw no clear reason to change course",
+    "state_moved_on": "a review came too late to matter",
+}
