@@ -31,6 +31,12 @@ class Supervision:
         self._advice: deque[Decision[Advise]] = deque(maxlen=1)
         self._lock = threading.Lock()  # results of parallel calls arrive together
 
+    def release(self) -> None:
+        """Let go of the tools' outputs when the turn ends."""
+        with self._lock:
+            self._loops = Loops()
+            self._streak = Streak()
+
     def check(self, call: ToolCall) -> Decision[Block] | None:
         return self._loops.check(action_of(call))
 
