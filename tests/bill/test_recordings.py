@@ -78,7 +78,9 @@ def test_history_is_read_while_hermes_has_it_open(tmp_path, database):
 
 
 def test_messages_that_compaction_copied_are_not_model_calls(tmp_path, database):
-    database.archive_and_compact("first", [*MESSAGES[1:], {"role": "user", "content": "[CONTEXT COMPACTION] ..."}])
+    database.archive_and_compact(
+        "first", [*map(dict, MESSAGES[1:]), {"role": "user", "content": "[CONTEXT COMPACTION] ..."}]
+    )
     database.end_session("first", "compression")
     database.create_session("second", "telegram", parent_session_id="first")
     for message in MESSAGES[1:]:

@@ -57,6 +57,7 @@ def conversation():
 def test_the_replay_and_the_ledger_agree_with_the_provider(hermes, provider, monkeypatch, wire):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     check, server = importlib.import_module("bill_check"), provider(wire)
+    hermes.add_skill("kiln-firing", "Plan a kiln firing schedule for stoneware.")
     hermes.configure(config=check.QUIET)
     for name in ("HF_HOME", "HOME", "PATH"):  # they decide which model and tools are found
         monkeypatch.setenv(name, hermes.env[name])

@@ -50,7 +50,9 @@ def head(config: Mapping[str, Any], model: str, platform: str, own_toolsets: Seq
     new_agent, toolsets_of = AGENT.find(), TOOLSETS.find()
     if not (toolsets_of and SYSTEM_PROMPT.of(new_agent)):
         raise UsageError("a replay stands behind Hermes's own prompt, and this Python has no Hermes that can give it")
-    toolsets = toolsets_of(config, "cli" if platform == "subagent" else platform)
+    toolsets = toolsets_of(config, platform)
+    if set(toolsets) <= {f"hermes-{platform}"}:  # it has none of its own, as with subagents and the TUI
+        toolsets = toolsets_of(config, "cli")
     agent = new_agent(
         base_url="http://replay.invalid/v1",
         api_key="none",
@@ -69,7 +71,7 @@ def head(config: Mapping[str, Any], model: str, platform: str, own_toolsets: Seq
 
 @contextmanager
 def declared(tools: Mapping[str, Mapping[str, Any]]) -> Iterator[None]:
-    """Put our tools in Hermes's registry, so that it sends or defers them as it would."""
+    """Put our tools in Hermes's registry, so that it sends or defers them as it would, and says which."""
     registry = REGISTRY.find()
     for name, tool in tools.items():
         registry.register(name=name, toolset=tool["toolset"], schema=tool["schema"], handler=tool["handler"])

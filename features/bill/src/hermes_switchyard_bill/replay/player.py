@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -50,7 +50,7 @@ class Stage(NamedTuple):
     cache: ProviderCache
     rules: Rules
     model: str
-    charged: Collection[Hidden]
+    charged: tuple[Hidden, ...]
     """What costs an extra call when it is out of view."""
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +17,9 @@ from .. import _hermes
 from . import scratch
 from .player import Hidden, Player, Stage, Tally
 from .recordings import Recording
+
+Tools = Mapping[str, Mapping[str, Any]]
+"""Our own, as they were registered."""
 
 RULES = {"anthropic": MARKERS, "automatic": AUTOMATIC, "none": NO_CACHE}
 _DAY = 86_400
@@ -32,7 +35,7 @@ class Replay(NamedTuple):
     config: Mapping[str, Any]
     settings: Mapping[str, Any] = {}
     """In place of the profile's."""
-    charged: Collection[Hidden] = ("edits",)
+    charged: tuple[Hidden, ...] = ("edits",)
 
 
 class Run(NamedTuple):
@@ -76,17 +79,18 @@ class Theatre:
         with closing(ReplayDriver()) as driver:
             driver.start()
             driver.warm_up()
-            with scratch.restored(self._home):
+            tools = {name: driver.ctx.tools[name] for name in driver.visible_tools()}
+            with scratch.restored(self._home), _hermes.declared(tools):
                 stage = Stage(driver, ProviderCache(), RULES[run.rules], run.model, self._replay.charged)
-                tallies = self._play(stage, progress)
+                tallies = self._play(stage, tools, progress)
         return Played(tallies, driver.profiles.failures)
 
-    def _play(self, stage: Stage, progress: Callable[[int], None]) -> list[Tally]:
+    def _play(self, stage: Stage, tools: Tools, progress: Callable[[int], None]) -> list[Tally]:
         recordings = self._replay.recordings
         tallies: list[Tally] = []
         queue: list[tuple[float, int, Iterator[float]]] = []
         for number, (recording, start) in enumerate(zip(recordings, _starts(recordings), strict=True)):
-            head = _dated(self._head(stage, recording.platform), start)
+            head = _dated(self._head(stage.model, recording.platform, tools), start)
             player = Player(stage, head, recording, f"replay{number}")
             steps = player.play(start)
             tallies.append(player.tally)
@@ -98,13 +102,11 @@ class Theatre:
             progress(1)
         return tallies
 
-    def _head(self, stage: Stage, platform: str) -> _hermes.Head:
-        tools = {name: stage.driver.ctx.tools[name] for name in stage.driver.visible_tools()}
-        key = (stage.model, platform, *tools)
+    def _head(self, model: str, platform: str, tools: Tools) -> _hermes.Head:
+        key = (model, platform, *tools)
         if key not in self._heads:
-            with _hermes.declared(tools):
-                toolsets = [tool["toolset"] for tool in tools.values()]
-                self._heads[key] = _hermes.head(self._config, stage.model, platform, toolsets)
+            toolsets = [tool["toolset"] for tool in tools.values()]
+            self._heads[key] = _hermes.head(self._config, model, platform, toolsets)
         return self._heads[key]
 
 
