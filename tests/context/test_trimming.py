@@ -17,6 +17,7 @@ FORMATS = {
     "cargo": "   Compiling {name} v0.{n}.1",
     "cmake": "[ {percent}%] Building C object src/CMakeFiles/app.dir/{name}.c.o",
     "gcc": "gcc -O2 -Wall -Werror -c src/{name}.c -o obj/{name}.o",
+    "cc": "/usr/bin/cc -O2 -fPIC -Wall -c src/{name}.c -o obj/{name}.o",
     "pip": "Collecting {name}\n  Downloading {name}-1.{n}-py3-none-any.whl ({n} kB)\n     ━━━━━━━━ {n}.0/{n}.0 kB",
     "apt": "Selecting previously unselected package lib{name}:amd64.\nPreparing to unpack .../{n}-{name}.deb ...\n"
     "Unpacking lib{name} (1.{n}-1) ...",

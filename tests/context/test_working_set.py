@@ -39,7 +39,7 @@ def run(command, exit_code=0, last="done"):
 
 
 class Talk:
-    """A conversation in which every call is followed by a request."""
+    """A conversation, and the messages of each of its requests as they were sent."""
 
     def __init__(self, host, model="mock-1"):
         self.host, self.model, self.now, self.sent = host, model, 1e9, []
@@ -54,18 +54,15 @@ class Talk:
         self.messages.append({"role": "user", "content": text})
         self.request(pause)
 
-    def use(self, tool, args, result, pause=1):
-        key = f"call{len(self.messages)}"
-        self._reply({"tool_calls": [{"id": key, "function": {"name": tool, "arguments": json.dumps(args)}}]})
-        content = result if isinstance(result, str) else json.dumps(result)
-        self.messages.append({"role": "tool", "tool_call_id": key, "content": content})
-        self.request(pause)
+    def use(self, tool, args, result):
+        self._add(tool, args, result)
+        self.request()
         return len(self.messages) - 1
 
-    def idle(self, calls=20):
+    def idle(self, calls=40):
         """Small calls, and then a pause that loses the cache."""
         for n in range(calls):
-            self.use("terminal", {"command": f"echo {n}"}, {"output": str(n), "exit_code": 0})
+            self._add("terminal", {"command": f"echo {n}"}, {"output": str(n), "exit_code": 0})
         self.request(HOUR)
 
     def request(self, pause=1):
@@ -89,6 +86,12 @@ class Talk:
 
     def reasons(self):
         return [receipt.reason for receipt in self.host.receipts("context") if receipt.reason != "plain_text"]
+
+    def _add(self, tool, args, result):
+        key = f"call{len(self.messages)}"
+        self._reply({"tool_calls": [{"id": key, "function": {"name": tool, "arguments": json.dumps(args)}}]})
+        content = result if isinstance(result, str) else json.dumps(result)
+        self.messages.append({"role": "tool", "tool_call_id": key, "content": content})
 
     def _reply(self, fields):
         thinking = [{"text": "hm", "signature": f"signed {len(self.messages)}"}]
@@ -159,6 +162,27 @@ def test_a_file_stays_while_it_is_worked_on_and_an_edits_echo_does_not(talk):
     assert not talk.aside(at)
     assert talk.aside(edit)
     assert talk.arguments(edit) == change
+
+
+def test_an_edits_result_stays_if_only_it_shows_the_lines_around(talk):
+    change = {"path": "orders.py", "old_string": "x = 1", "new_string": "x = 2"}
+    diff = "-x = 1\n+x = 2\n" + "".join(f" {line}\n" for line in source("orders", 5).split("\n"))
+    edit = talk.use("patch", change, {"success": True, "diff": diff})
+    talk.idle(10)
+    assert not talk.aside(edit)
+
+
+def test_what_is_cheap_or_read_ahead_or_written_through_the_shell_stays_longer(talk):
+    script = {"command": f"cat > tool.py <<'END'\n{source('tool', 20)}\nEND"}
+    heredoc = talk.use("terminal", script, {"output": "", "exit_code": 0})
+    small, ahead = talk.use(*read("small", source("small", 8))), talk.use(*read("ahead", source("ahead", 30)))
+    talk.idle(15)
+    assert talk.arguments(heredoc) == script
+    talk.idle(10)
+    assert talk.arguments(heredoc)["command"].startswith("cat > tool.py <<'END'\n[JEV_CONTEXT_ANCHOR")
+    assert not talk.aside(ahead)
+    talk.idle(10)
+    assert (talk.aside(ahead), talk.aside(small)) == (True, False)
 
 
 def test_a_later_read_supersedes_an_earlier_one_unless_it_only_points_back(talk):
@@ -316,7 +340,7 @@ def test_bound_thinking_keeps_the_history_as_it_is_until_the_turn_is_over(switch
     assert talk.aside(at)
     talk.idle(3)
     thinking = ["reasoning_details" in message for message in talk.sent[-1] if message["role"] == "assistant"]
-    assert thinking == [False] * 22 + [True] * 3
+    assert thinking == [False] * 42 + [True] * 3
     assert talk.reasons() == ["thinking_bound", "cache_not_lost"]
 
 

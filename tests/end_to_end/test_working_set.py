@@ -12,7 +12,7 @@ SOURCE = "".join(f'def price_{n}(order):\n    return order["total"] * {n}  # {"-
 NOTES = "A line of the notes.\n" * 200
 READ, WRITE = Use("read_file", {"path": "prices.py"}), Use("write_file", {"path": "notes.txt", "content": NOTES})
 SMALL = [Use("terminal", {"command": f"echo {n}"}) for n in range(5)]
-CHAT = ["And?"] * 5
+CHAT = ["And?"] * 8
 HOUR = 4_000
 # Hermes's terminal and gateway keep one task id, and with it the memory of what was read.
 CONVERSE = """

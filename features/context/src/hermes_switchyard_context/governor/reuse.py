@@ -13,7 +13,9 @@ from .policy import Item
 
 FILE_LIFE = 30
 """Since the file was last touched."""
-LARGE_READ_LIFE = 40
+READ_AHEAD_LIFE = 45
+"""For a file that was read and not edited yet: agents read all that a plan needs, and then edit one by one."""
+LARGE_READ_LIFE = 50
 """Since it was read: long work on a large file comes back to little of it. It still outlasts a run of edits."""
 DOCUMENT_LIFE = 15
 """After the turn that fetched it, which may be gathering sources for one answer."""
@@ -22,6 +24,7 @@ TURN = 2
 """A new message moves the work on by this many calls."""
 
 _LARGE_CHARS = 10_000
+_SMALL_CHARS = 3_000
 _COVERED = 0.95
 _NOTE_CHARS = 600
 
@@ -37,15 +40,27 @@ class Outlook(NamedTuple):
 
 def outlooks(items: Sequence[Item], step: int, turn: int) -> list[Outlook]:
     """`items` are oldest first. `step` and `turn` count the model calls and the user's messages so far."""
-    later = _Later(step, turn)
+    later = _Later(step, turn, {name for item in items if item.edits for name in item.file_names})
     return [later.judge(item) for item in reversed(items)][::-1]
+
+
+def echoes(items: Sequence[Item]) -> set[Item]:
+    """The edits whose results show nothing that their arguments and the earlier items do not."""
+    found = set()
+    shown: defaultdict[str, set[str]] = defaultdict(set)
+    for item in items:
+        if item.file and not item.failed:
+            if item.edits and item.subject.around <= shown[item.file]:
+                found.add(item)
+            shown[item.file].update(item.subject.lines, item.subject.around)
+    return found
 
 
 class _Later:
     """What the items after the one being judged have done."""
 
-    def __init__(self, step: int, turn: int) -> None:
-        self._step, self._turn = step, turn
+    def __init__(self, step: int, turn: int, edited: set[str]) -> None:
+        self._step, self._turn, self._edited = step, turn, edited
         self._touched: dict[str, int] = {}
         self._lines: defaultdict[str, set[str]] = defaultdict(set)
         self._rewritten: set[str] = set()
@@ -66,9 +81,13 @@ class _Later:
                 return 0 if item.turn == self._turn else age / DOCUMENT_LIFE
             case kind if kind == "log" or item.failed:
                 return age / LOG_LIFE
-            case "read" if len(item.content) > _LARGE_CHARS:
-                return max(unused / FILE_LIFE, min(age / LARGE_READ_LIFE, unused / LOG_LIFE))
-        return unused / FILE_LIFE
+        is_read = item.subject.kind == "read"
+        life = READ_AHEAD_LIFE if is_read and self._edited.isdisjoint(item.file_names) else FILE_LIFE
+        if len(item.content) + len(item.call) < _SMALL_CHARS:  # cheap to keep, and as likely to be needed
+            return unused / (2 * life)
+        if is_read and len(item.content) > _LARGE_CHARS:
+            return max(unused / life, min(age / LARGE_READ_LIFE, unused / LOG_LIFE))
+        return unused / life
 
     def _is_superseded(self, item: Item, repeat: Item | None) -> bool:
         subject = item.subject

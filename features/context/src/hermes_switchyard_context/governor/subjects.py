@@ -17,6 +17,7 @@ _LOGS = frozenset({"search_files", "process", "process_manage", "skills_list"})
 _VIEWERS = frozenset({"cat", "bat", "head", "tail", "sed", "nl", "less"})
 _FETCHERS = frozenset({"curl", "wget", "gh", "psql", "mysql", "sqlite3", "duckdb"})
 _GUTTER = re.compile(r"^ *\d+[|→\t]", re.MULTILINE)
+_ECHOED = re.compile(r"^(?: *\d+[|→\t]| )(.*)", re.MULTILINE)  # numbered, or a diff's context
 _PATCHED_FILE = re.compile(r"^\*\*\* \w+ File: (.+)$", re.MULTILINE)
 _FAILURE = re.compile(r"\bFAIL(?:ED|URE)?\b|\b[1-9]\d* (?:failed|failing|errors?)\b|^Traceback |\berror[:\[]", re.M)
 _SUMMARY_CHARS = 2_000
@@ -31,6 +32,8 @@ class Subject:
     """The lines of those files that it shows."""
     replaced: frozenset[str] = frozenset()
     """The lines that it took out of them."""
+    around: frozenset[str] = frozenset()
+    """The lines around a patch that its result shows."""
     run: Hashable = None
     """Equal for commands that run the same thing, however they filter its output."""
     hides_failure: bool = False
@@ -47,7 +50,8 @@ def subject_of(tool: str, args: Mapping[str, Any], body: str) -> Subject:
             return Subject("write", paths, _lines(args.get("content")))
         case "patch":
             paths += tuple(_PATCHED_FILE.findall(str(args.get("patch", ""))))
-            return Subject("patch", paths, _lines(args.get("new_string")), _lines(args.get("old_string")))
+            new, old = _lines(args.get("new_string")), _lines(args.get("old_string"))
+            return Subject("patch", paths, new, old, _lines("\n".join(_ECHOED.findall(body))) - new - old)
         case "terminal":
             return _of_command(str(args.get("command", "")), body)
         case "execute_code":
@@ -62,7 +66,8 @@ def _of_command(command: str, output: str) -> Subject:
     run = tuple((step.program, *step.options.operands) for step in steps if step.effect != "reads") or command
     unchecked = any(step.check and not step.decides_exit_code for step in steps)
     hides_failure = unchecked and _FAILURE.search(output[-_SUMMARY_CHARS:]) is not None
-    kind: Kind = "view" if viewed or any(map(_shows_source, steps)) else "log"
+    spells_out_a_file = written and "<<" in command
+    kind: Kind = "view" if viewed or spells_out_a_file or any(map(_shows_source, steps)) else "log"
     return Subject(kind, viewed + written, run=run, hides_failure=hides_failure)
 
 

@@ -41,6 +41,7 @@ _BAR = re.compile(r"[━█░▒■]{3}|[#=]{3}[ >\]]* *[\d.]+%|\d% *\[[#=> .]+
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _WORD = re.compile(r"(?<!\S)[\[(]?[^\W\d_]{2,}+[\]):,]?(?!\S)")
+_FLAG = re.compile(r" --?[a-zA-Z]+")  # a command that a build echoes may have no plain word
 # A level comes early. An activity comes first, bar a time or a counter: further in, `Running` is a table's cell.
 _LOG_LINE = re.compile(
     r"[^\t]{0,60}?(?:\b(?:INFO|DEBUG|TRACE|VERBOSE)\b[]: ]|\[(?:info|debug)]|level=(?:info|debug))"
@@ -94,7 +95,7 @@ def _kind(line: str) -> Kind | None:
         return None
     if ("%" in line or not line.isascii() or line.startswith(".")) and _BAR.search(line) and not _WORD.search(line):
         return PROGRESS
-    word = _WORD.search(line)
+    word = _WORD.search(line) or _FLAG.search(line)
     return (word[0], len(line.split())) if word else None
 
 

@@ -9,7 +9,7 @@ from hermes_switchyard.prompt import CHARS_PER_TOKEN, CacheState
 HORIZON = 8
 """The calls in which a batch must repay its miss. Most conversations last longer, but waiting makes a larger batch."""
 SMALLEST_CHARS = 1_000
-_EARLY = 0.5
+_EARLY = 0.7
 
 
 def due_at(cache: CacheState) -> float:

@@ -21,11 +21,12 @@ def candidates(
     blocks, positions = prompt.blocks, prompt.positions
     pinned = dict(zip(items, pins(items, prompt.steps), strict=True))
     live = [item for item in items if not _is_done_with(item, blocks[positions["result", item.id]])]
+    echoes = reuse.echoes(live)
     found: dict[int, StandIn | None] = {}
     for item, outlook in zip(live, reuse.outlooks(live, prompt.steps, turns_of(prompt)), strict=True):
         is_spent = outlook.superseded or (outlook.idle >= due and item not in fetched)
         # An edit's result only echoes its arguments, which stay while the file is in use.
-        is_echo = item.edits and not item.failed
+        is_echo = item in echoes
         if pinned[item] or not (is_spent or is_echo):
             continue
         result, call = positions["result", item.id], positions.get(("call", item.id))
