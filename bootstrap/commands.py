@@ -55,6 +55,7 @@ def _parser(problem: str) -> ArgumentParser:
         metavar="SOURCE",
         help="also install someone else's feature from a path, wheel or URL; `none` removes them",
     )
+    setup.add_argument("--recommended", action="store_true", help="ask nothing; take the recommended, all-local setup")
     setup.add_argument("--yes", "-y", action="store_true", help="ask nothing; turns on no opt-in, no hosting")
     status = commands.add_parser("status", help="say whether Switchyard is ready")
     status.add_argument("--json", action="store_true")

@@ -1,4 +1,4 @@
-"""The first half of `setup`: choosing features and installing them. The kernel asks the rest."""
+"""The first half of `setup`: installing the features. The kernel asks the questions."""
 
 from __future__ import annotations
 
@@ -18,9 +18,6 @@ def run(args: Namespace, *, outdated: bool) -> int:
     before, offers = installation.current(), choices.offers()
     earlier = choices.behind(before) if before else Choices("", None, list(offers), misfits=[])
     answer = args.features
-    key_is_piped = args.provider and not sys.stdin.isatty()
-    if answer is None and not (args.yes or key_is_piped):
-        answer = _ask_features(offers, earlier.named) or None
     named = earlier.named if answer is None else choices.parse(answer, list(offers))
     wanted = [name for name in offers if named is None or name in named]
     waiting = [name for name in wanted if named is None and offers[name].needs_hosting]
@@ -44,6 +41,7 @@ def run(args: Namespace, *, outdated: bool) -> int:
     words = ["--just-installed", ",".join(installed.features if answer else [])]
     words += ["--provider", args.provider] if args.provider else []
     words += ["--yes"] if args.yes else []
+    words += ["--recommended"] if args.recommended else []
     if code := _kernel(installed, "setup", *words).returncode:
         return code
 
@@ -90,15 +88,3 @@ def _report(installed: Installation, new: dict[str, Offer], before: Installation
         lines.append(f"All that has changed is in {CHECKOUT / 'CHANGELOG.md'}")
     if lines:
         print("", *lines, sep="\n")
-
-
-def _ask_features(offers: dict[str, Offer], default: list[str] | None) -> str:
-    for name, offer in offers.items():
-        print(f"  {name:14}{offer.description}")
-    print(f"Which features, separated by commas? [{','.join(default or ['all'])}] ", end="", flush=True)
-    # Unbuffered: `input` would swallow the piped answers that are meant for the kernel's process.
-    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as answers:
-        line = answers.readline()
-    if not (line and sys.stdin.isatty()):
-        print()
-    return line.decode(errors="replace").strip()

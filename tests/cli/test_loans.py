@@ -39,7 +39,7 @@ MODULES = {
 @pytest.fixture
 def choose(run, monkeypatch):
     def choose(answer):
-        monkeypatch.setattr("sys.stdin", io.StringIO(f"\n\n{answer}\n"))
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"customise\n\n\n{answer}\n"))
         return run("setup")
 
     return choose

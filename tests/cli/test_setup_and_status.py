@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shlex
 from types import SimpleNamespace
 from typing import Literal
@@ -30,6 +31,9 @@ LIVE = ("test", "--live", "--public-or-sanitized-data-ack")
 class Settings:
     finder: bool = setting(False, "")
     finder_root: str = setting("", "")
+    breaker: bool = setting(False, "")
+    gate: bool = setting(False, "")
+    reviewer: bool = setting(False, "")
     reach: Literal["hosted", "local_only"] = setting("hosted", "", if_invalid="local_only")
     patience: float = setting(1.0, "", between=(0, 2))
 
@@ -40,9 +44,21 @@ def tools():
     yield Tool("ask_it", "", {}, lambda kit, call: Decision("asked", "ok"), available=lambda kit: bool(kit.hosting()))
 
 
-OPT_IN = OptIn("finder", "Finds files.", "passages", {"finder_root": "Where?"}, {"context.engine": "finder"})
+@hookimpl
+def preview_setup(features, settings):
+    yield f"With {features} and {settings}."
+
+
+OPT_INS = [
+    OptIn("finder", "Finds files.", "passages", {"finder_root": "Where?"}, {"context.engine": "finder"}),
+    OptIn("breaker", "Breaks loops.", title="loop breaker", offer="recommended"),
+    OptIn("gate", "Asks first.", "a command", offer="asked"),
+    OptIn("reviewer", "Reviews by Jev.", "events", needs_jev=True),
+]
 MODULES = {
-    "alpha": SimpleNamespace(feature=Feature("First.", Settings, "the message", [OPT_IN]), tools=tools),
+    "alpha": SimpleNamespace(
+        feature=Feature("First.", Settings, "the message", OPT_INS), tools=tools, preview_setup=preview_setup
+    ),
     "beta": SimpleNamespace(feature=Feature("Second.")),
 }
 
@@ -68,18 +84,89 @@ def test_yes_only_enables_the_plugin_and_is_repeatable(home, run, monkeypatch):
     for _ in range(2):
         done = run("setup", "--yes")
         assert (home / "config.yaml").read_text() == CONFIG + "    - hermes-switchyard\n"
-    assert all(words in done.out for words in ("the message", "Hosting is off", "Finds files."))
+    assert all(words in done.out for words in ("the message", "Hosting is off"))
+    assert "With [" not in done.out
     assert run("status", "--check").code == 0
 
 
-def test_setup_asks_for_features_a_provider_a_key_and_opt_ins(home, run, answer):
-    answer("alpha", "openruter", "openrouter", "key-for-this-test", "y", "/notes")
+def test_three_enters_take_the_recommendation_and_nothing_else(home, run, answer):
+    answer("", "", "")
     done = run("setup")
+    assert done.out.startswith("With ['alpha', 'beta'] and {'breaker': True}.")
+    assert (done.out.count("? "), config(home, *SETTINGS_PATH)) == (3, {"breaker": True})
+
+
+def test_recommended_asks_nothing(home, run, answer):
+    answer("n", "y", "y")
+    done = run("setup", "--recommended")
+    assert ("With [" in done.out, "? " in done.out, config(home, *SETTINGS_PATH)) == (True, False, {"breaker": True})
+
+
+@pytest.mark.parametrize("answers", [[], ["no", "", ""]], ids=["nobody to ask", "declined"])
+def test_the_recommendation_is_never_taken_unasked(home, run, answer, answers):
+    answer(*answers)
+    assert (run("setup").code, config(home, *SETTINGS_PATH)) == (0, None)
+
+
+def test_enter_does_not_undo_what_was_turned_down(home, run, answer):
+    answer("customize", "", "", "", "", "n")
+    run("setup")
+    answer("", "", "")
+    run("setup")
+    assert config(home, *SETTINGS_PATH) == {"breaker": False}
+
+
+@pytest.mark.parametrize("jev", [["n"], ["y", "none"], ["y", "typesafe", ""]], ids=["no", "none", "no key"])
+def test_what_needs_a_key_is_not_offered_without_one(start, run, answer, jev):
+    start(modules={**MODULES, "gamma": SimpleNamespace(feature=Feature("Drives by Jev.", needs_jev=True))})
+    answer("c", "", *jev, "alpha")
+    done = run("setup")
+    assert ("Finds files." in done.out, "by Jev." in done.out) == (True, False)
+    assert [feature["state"] for feature in run("features", "--json").json.values()] == ["on", "off", "on"]
+
+
+def test_a_preview_that_fails_does_not_stop_setup(start, run):
+    start(modules={"gamma": SimpleNamespace(preview_setup=hookimpl(lambda: 1 / 0))})
+    done = run("setup", "--recommended")
+    assert (done.code, "gamma has no preview" in done.err) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "acting"),
+    [
+        ({}, []),
+        ({"consequential_tool_gate": True}, ["approvals", "consequential_tool_gate"]),
+        ({"consequential_tool_gate": True, "features": {"approvals": "shadow"}}, []),
+    ],
+)
+def test_a_feature_acts_only_through_an_opt_in_that_is_on(switchyard, run, settings, acting):
+    switchyard(["approvals"], settings)
+    described = run("features", "approvals", "--json").json
+    assert described["approvals"]["active"]
+    both = {**described, **described["approvals"]["opt_ins"]}
+    assert [name for name, one in both.items() if one["acting"]] == acting
+    assert bool(re.search(r"approvals +on ", run("status").out)) == bool(acting)
+
+
+def test_an_opt_in_that_is_on_but_cannot_act_says_why(start, run):
+    start({"finder": True, "finder_root": "/notes", "reviewer": True}, MODULES)
+    described = run("status", "--json").json["features"]["alpha"]["opt_ins"]
+    assert {name: one["idle_because"] for name, one in described.items() if one["on"]} == {
+        "finder": "Hermes's context.engine is not finder",
+        "reviewer": "it needs Jev",
+    }
+
+
+def test_customise_asks_for_a_provider_a_key_features_and_opt_ins(home, run, answer):
+    answer("c", "y", "y", "openruter", "openrouter", "key-for-this-test", "alfa", "alpha", "y", "/notes", "y", "y")
+    done = run("setup")
+    assert done.out.index("a command") < done.out.index("which provider")
     assert config(home, *SETTINGS_PATH) == {
         "features": {"beta": False},
         "jev_provider": "openrouter",
         "finder": True,
         "finder_root": "/notes",
+        **dict.fromkeys(["gate", "breaker", "reviewer"], True),
     }
     assert config(home, "context", "engine") == "finder"
     assert "OPENROUTER_API_KEY=key-for-this-test" in (home / ".env").read_text()
@@ -100,7 +187,7 @@ def test_a_key_piped_to_a_named_provider_is_saved_and_not_shown(home, run, answe
 
 
 def test_no_key_is_a_fine_answer(home, run, answer):
-    answer("", "y", "")
+    answer("")
     assert run("setup", "--provider", "typesafe").code == 0
     assert config(home, *SETTINGS_PATH) == {"jev_provider": "typesafe"}
     status = run("status", "--json").json

@@ -56,7 +56,7 @@ def test_hermes_own_route_from_install_through_update_to_a_new_python(plain_herm
     updated = hermes.run("switchyard", "guide")
     assert ("See what is new" in updated.stdout, updated.stderr) == (True, "")
 
-    for options, answers in ((["--provider", "opencode"], "first-key\n"), ([], "effort\nopencode\nsecond-key\n")):
+    for options, answers in ((["--provider", "opencode"], "first-key\n"), ([], "\n\nopencode\nsecond-key\n")):
         hermes.run("switchyard", "setup", *options, stdin=answers)
         assert answers.split()[-1] in (hermes.path / ".env").read_text()
 

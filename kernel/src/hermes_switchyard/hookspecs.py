@@ -13,7 +13,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping, Sequence
 
     from .contract.contributions import Check, Command, Figure, Tool
     from .contract.decisions import (
@@ -164,6 +164,11 @@ def add_try_options(kit: Kit[Any], parser: ArgumentParser) -> None:
 @hookspec
 def try_out(kit: Kit[Any], options: Namespace) -> Decision[Any] | None:
     """Act on those options before `prepare` and the trial turn run. A returned decision is shown."""
+
+
+@hookspec
+def preview_setup(kit: Kit[Any], features: Sequence[str], settings: Mapping[str, object]) -> Iterable[str] | None:
+    """Open `setup` with what the recommended `features` and `settings` would do for this user, within seconds."""
 
 
 @hookspec

@@ -16,19 +16,22 @@ if TYPE_CHECKING:
     from hermes_switchyard import AskUser, Block, Check, Decision, Figure, Kit, Review, ToolCall, ToolResult
 
 feature = Feature(
-    summary="Asks before consequential tool calls, and clears harmless ones that Hermes flags",
+    summary="Asks before consequential tool calls, and clears harmless ones that Hermes flags.",
     settings=Settings,
     alias="gate",
     internals=INTERNALS,
     opt_ins=[
         OptIn(
             "consequential_tool_gate",
-            "Ask before a tool call that destroys data, publishes, spends or touches credentials",
+            "Ask before a tool call that destroys data, publishes, spends or touches credentials.",
+            title="approval gate",
+            offer="asked",
             sends="a command or tool call that the device cannot classify, up to 4,000 characters",
         ),
         OptIn(
             "smart_approval_provider",
-            "Answer Hermes's smart approval in place of a chat model",
+            "Judge the commands that Hermes flags, in place of a call to a chat model.",
+            title="smart approval",
             sends="a flagged command that the device cannot classify and your approval policy, 4,000 characters each",
             hermes_config={"approvals.mode": "smart", "auxiliary.approval.provider": PROVIDER},
         ),

@@ -16,6 +16,7 @@ feature = Feature(
     settings=Settings,
     sends="When the tool is called: the goal, a bounded view of the page or window, and recent steps.",
     internals=INTERNALS,
+    needs_jev=True,
 )
 
 

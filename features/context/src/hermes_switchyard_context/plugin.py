@@ -37,15 +37,26 @@ feature = Feature(
     internals=INTERNALS,
     reasons=REASONS,
     opt_ins=[
-        OptIn("repeated_output_compaction", "Cut routine lines from build, install and test logs."),
-        OptIn("retrieved_screen_enabled", "Flag instructions to the agent in web and search results."),
+        OptIn(
+            "repeated_output_compaction",
+            "Cut routine lines from build, install and test logs.",
+            title="trimming",
+            offer="recommended",
+        ),
+        OptIn(
+            "retrieved_screen_enabled",
+            "Flag instructions to the agent in web and search results.",
+            title="screening",
+            offer="recommended",
+        ),
         OptIn(
             "context_governor",
             "At compaction, set old tool results aside instead of summarising the conversation.",
             sends="At compaction: 1,200 characters of your request and of up to 48 tool results, and 200 of each call.",
             hermes_config={"context.engine": ENGINE},
+            title="context governor",
         ),
-        OptIn("tool_shaping", "Leave tool schemas out of an opening greeting."),
+        OptIn("tool_shaping", "Leave tool schemas out of an opening greeting.", title="light greetings"),
     ],
 )
 

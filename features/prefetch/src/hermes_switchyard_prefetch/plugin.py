@@ -23,6 +23,7 @@ feature = Feature(
         OptIn(
             "evidence_finder_enabled",
             "Attach the answering passage when a request names a file in a folder you approve.",
+            title="prefetch",
             sends="when unsure, the question and up to 4 passages of the named files",
             needs={"evidence_finder_root": "Folder whose files may be read (absolute path)"},
         )

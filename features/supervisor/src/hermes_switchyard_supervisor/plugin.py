@@ -30,21 +30,29 @@ if TYPE_CHECKING:
 
 
 feature = Feature(
-    summary="Stops loops, and checks claims of success",
+    summary="Stops loops, and checks claims of success.",
     settings=Settings,
     alias="nervous",
     reasons=REASONS,
     opt_ins=[
-        OptIn("loop_breaker", "Tell the agent when it is going round in circles"),
+        OptIn("loop_breaker", "Tell the agent when it is going round in circles.", offer="recommended"),
         OptIn(
             "cross_tool_stuck_detection",
-            "Advise the agent when several tools fail in a row",
+            "Advise the agent when several tools fail in a row.",
+            title="stuck advice",
             sends="three error excerpts of 500 characters, and the kinds of tool",
         ),
-        OptIn("verify_completion", "Check a claim of success against the last test, lint or build run"),
+        OptIn(
+            "verify_completion",
+            "Check a claim of success against the last test, lint or build run.",
+            title="completion check",
+            offer="recommended",
+        ),
         OptIn(
             "background_supervision",
-            "Have Jev review significant events in the background",
+            "Have Jev review significant events in the background.",
+            title="background review",
+            needs_jev=True,
             sends="1,200 characters of the message, error excerpts, kinds of tool, and events the agent reports",
         ),
     ],

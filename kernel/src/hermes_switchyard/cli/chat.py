@@ -63,8 +63,10 @@ def _steer(profile: Profile, feature: str, words: list[str], asker: _Asker) -> s
         return toggles.confirmation(feature, mode)
     if own := dict(profile.calls.bound("slash", words=words, **asker._asdict())).get(feature):
         return own() or ""
-    described = toggles.describe(profile.configuration.features[feature])
+    described = toggles.describe(profile, feature)
     state = f"has failed ({described['reason']})" if described["reason"] else f"is {described['state']}"
+    if described["idle_because"]:
+        state += f", but idle: {described['idle_because']}"
     return f"{feature} {state}. To switch it: /switchyard {feature} {'|'.join(MODES)}"
 
 

@@ -1,103 +1,125 @@
-"""`switchyard setup`: features, hosting and opt-ins. It writes only what the user changes."""
+"""`switchyard setup`: one recommended choice, the gate and Jev, and the rest for those who customise."""
 
 from __future__ import annotations
 
-import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Collection
 
-from .. import hermes
-from ..console.output import Table, say, show
+from ..console.output import Table, say, show, warn
 from ..contract.contributions import OptIn, UsageError
-from ..contract.questions import JevError
 from ..contract.settings import PLUGIN_ID, SETTINGS_PATH
-from ..egress.jev import providers
-from ..egress.jev.providers import PROVIDERS
-from ..hermes import terminal
-from ..runtime import loans
 from ..runtime.features import Installed
 from ..runtime.profile import Profile
-from . import status, toggles, toolsets
-from .hosting import explain
+from . import consent, opt_ins, status, toggles, toolsets
+from .asking import ask, choose, confirm
 from .preparing import prepare
 from .toggles import save
 
-_ACK = "public_or_sanitized_data_ack"
+_DONE = 'Set up. Restart any running Hermes or gateway, or see it now:\n  hermes switchyard try "thanks"'
 
 
 def add_arguments(profile: Profile, parser: ArgumentParser) -> None:
-    parser.add_argument("--provider", choices=(*PROVIDERS, "none"), help="ask Jev there when unsure")
-    parser.add_argument("--features", metavar="A,B", help="switch these on and the rest off; default: all")
-    parser.add_argument("--yes", "-y", action="store_true", help="take the defaults: no opt-in, and no hosting")
-    parser.add_argument("--just-installed", help=SUPPRESS)  # an installer has asked already, and names the choice
+    add = parser.add_argument
+    add("--recommended", action="store_true", help="ask nothing, and take the recommended, all-local setup")
+    add("--yes", "-y", action="store_true", help="ask nothing, and turn on no opt-in and no hosting")
+    add("--provider", choices=consent.CHOICES, help="ask Jev there when unsure")
+    add("--features", metavar="A,B", help="switch these on and the rest off; default: all")
+    add("--just-installed", help=SUPPRESS)  # the features that were named to an installer
 
 
 def run(profile: Profile, args: Namespace) -> int:
     toggles.settle(profile)
-    _choose_features(profile, args)
+    _switch_named(profile, args.features or args.just_installed or "", others_off=args.just_installed is None)
     _enable_plugin(profile)
-    active = [feature for feature in profile.configuration.features.values() if feature.active]
-    sends = [(feature.name, feature.manifest.sends) for feature in active if feature.manifest.sends]
-    if sends:
-        say()
-        title = "With hosting on, at most this leaves the machine, after redaction"
-        show([Table(title, ("", ""), sends, "An opt-in says what more it sends.")])
-    _choose_hosting(profile, args)
-    if not args.yes:
-        for feature in active:
-            for opt_in in feature.manifest.opt_ins:
-                save(profile, dict(_offer(profile, feature, opt_in)))
+    asking = not (args.yes or args.recommended)
+    if args.provider != "none" and (args.provider or args.yes):
+        consent.show_what_leaves(profile)
+    if args.provider:  # before any other question: a script's first line is the key
+        consent.use_provider(profile, args.provider, asking=asking)
+    if args.recommended:
+        _show_recommendation(profile)
+        _take_recommendation(profile)
+    elif asking:
+        _interview(profile, args)
     prepare(profile)
-
-    report = status.collect(profile)
-    opt_ins = [
-        (opt_in.setting, "on" if _is_on(profile, opt_in) else "off", opt_in.summary)
-        for feature in active
-        for opt_in in feature.manifest.opt_ins
-    ]
-    say()
-    show(
-        [
-            toggles.table(report["features"]),
-            Table("Opt-ins (setup without --yes offers them)", ("", "", ""), opt_ins if args.yes else []),
-            report["hosting"]["summary"],
-            *status.advice(report),
-            'Set up. Restart any running Hermes or gateway, or see it now:\n  hermes switchyard try "thanks"',
-        ]
-    )
+    _conclude(profile)
     return 0
 
 
-def _ask(prompt: str) -> str:
-    """An empty answer keeps things as they are, and so does having nobody to ask."""
-    try:
-        return input(f"{prompt} ").strip()
-    except EOFError:
-        say()
-        return ""
-
-
-def _confirm(question: str, default: bool) -> bool:
-    answer = _ask(f"{question} [{'Y/n' if default else 'y/N'}]").lower()
-    return {"y": True, "yes": True, "n": False, "no": False}.get(answer, default)
-
-
-def _choose_features(profile: Profile, args: Namespace) -> None:
-    features = profile.configuration.features
-    answer = args.features if args.just_installed is None else args.just_installed
-    key_is_piped = args.provider and not sys.stdin.isatty()
-    if answer is None and features and not (args.yes or key_is_piped):
-        show([toggles.table({name: toggles.describe(feature) for name, feature in features.items()})])
-        current = [name for name, feature in features.items() if feature.mode != "off"]
-        shown = "all" if len(current) == len(features) else ",".join(current)
-        answer = _ask(f"Which features, separated by commas? [{shown}]")
-    if not (words := (answer or "").replace(",", " ").split()):
+def _interview(profile: Profile, args: Namespace) -> None:
+    _show_recommendation(profile)
+    # Whoever has turned part of it down keeps that choice by pressing Enter.
+    declined = any(opt_in.setting in profile.configuration.values for opt_in in _still_off(profile))
+    default = "no" if declined else "yes"
+    question = f"\nUse the recommended setup? yes, no (leave things as they are) or customise [{default}]"
+    answer = choose(question, ("yes", "no", "customise"))
+    if answer is None:
         return
-    chosen = set(features) if words == ["all"] else {toggles.installed_name(profile, word) for word in words}
+    if (answer or default) == "yes":
+        _take_recommendation(profile)
+    asked = _offer_each(profile, lambda opt_in: opt_in.offer == "asked")
+    if not args.provider and (provider := consent.ask_provider(profile)):
+        consent.use_provider(profile, provider, asking=True)
+    if answer == "customise":
+        if not (args.features or args.just_installed):
+            _ask_features(profile)
+        _offer_each(profile, lambda opt_in: opt_in.setting not in asked)
+
+
+def _still_off(profile: Profile) -> list[OptIn]:
+    """What taking the recommendation would turn on."""
+    return [o for feature, o in opt_ins.offered(profile) if o.offer == "recommended" and not opt_ins.is_on(feature, o)]
+
+
+def _show_recommendation(profile: Profile) -> None:
+    recommended = [opt_in for _, opt_in in opt_ins.offered(profile) if opt_in.offer == "recommended"]
+    live = [name for name, feature in profile.configuration.features.items() if feature.active and feature.mode == "on"]
+    settings = {opt_in.setting: True for opt_in in recommended}
+    for feature, preview in profile.calls.bound("preview_setup", features=live, settings=settings):
+        try:
+            for line in preview() or ():
+                say(line)
+        except Exception as error:
+            warn(f"{feature} has no preview ({type(error).__name__}).")
+    rows = [("the defaults", "Whatever each feature does unless told otherwise.")]
+    rows += [(opt_ins.title(opt_in), opt_in.summary) for opt_in in recommended]
+    say()
+    show([Table("Recommended. It runs on this machine and needs no key", ("", ""), rows)])
+
+
+def _take_recommendation(profile: Profile) -> None:
+    for opt_in in _still_off(profile):
+        save(profile, opt_ins.changes(profile, opt_in, on=True))
+
+
+def _switch_named(profile: Profile, answer: str, *, others_off: bool, among: Collection[str] | None = None) -> None:
+    if not (words := answer.replace(",", " ").split()):
+        return
+    features = profile.configuration.features
+    among = features if among is None else among
+    chosen = set(among) if words == ["all"] else {toggles.installed_name(profile, word) for word in words}
     modes = {name: "on" for name in chosen if features[name].mode == "off"}  # one in shadow stays there
-    if args.just_installed is None:
-        modes |= {name: "off" for name, feature in features.items() if name not in chosen and feature.mode != "off"}
+    if others_off:
+        modes |= {name: "off" for name in among if name not in chosen and features[name].mode != "off"}
     toggles.switch(profile, modes)
+
+
+def _ask_features(profile: Profile) -> None:
+    hosted = bool(profile.way_out.hosting())
+    features = [f for f in profile.configuration.features.values() if hosted or not f.manifest.needs_jev]
+    if not features:
+        return
+    names = [feature.name for feature in features]
+    current = [feature.name for feature in features if feature.mode != "off"]
+    say()
+    show([Table("Features", ("", "", ""), [(f.name, f.mode, f.manifest.summary) for f in features])])
+    while True:
+        answer = ask(f"\nWhich features, separated by commas? [{'all' if current == names else ','.join(current)}]")
+        try:
+            _switch_named(profile, answer or "", others_off=True, among=names)
+            return
+        except UsageError as error:
+            say(f"Try again: {error}.")
 
 
 def _enable_plugin(profile: Profile) -> None:
@@ -108,69 +130,45 @@ def _enable_plugin(profile: Profile) -> None:
         save(profile, {("plugins", "disabled"): [name for name in disabled if name != PLUGIN_ID]})
 
 
-def _choose_hosting(profile: Profile, args: Namespace) -> None:
-    provider = args.provider
-    if provider is None and not args.yes:
-        say(f"\n{explain(profile.way_out.hosting())}")
-        options = (*PROVIDERS, "none")
-        while (provider := _ask(f"Ask Jev when unsure? {', '.join(options)} [as it is]").lower()) not in ("", *options):
-            say("That is not one of them.")
-    if provider == "none":
-        _set(profile, "jev_provider", "auto")
-        if profile.way_out.hosting():  # by a key or an endpoint, which are not ours to delete
-            _set(profile, _ACK, False)
-    elif provider:
-        _set(profile, "jev_provider", provider)
-        if not (args.yes or profile.configuration.settings.public_or_sanitized_data_ack):
-            _set(profile, _ACK, _confirm(f"{_ACK} is false, which keeps everything local. Set it to true?", False))
-        _take_key(profile, asked=not args.yes)
+def _offer_each(profile: Profile, wanted: Callable[[OptIn], bool]) -> list[str]:
+    """Returns the settings that it asked about. What needs Jev is offered only with Jev, or to turn it off."""
+    hosted = bool(profile.way_out.hosting())
+    asked = []
+    for feature, opt_in in list(opt_ins.offered(profile)):
+        if wanted(opt_in) and (hosted or not opt_in.needs_jev or opt_ins.is_on(feature, opt_in)):
+            save(profile, _offer(profile, feature, opt_in, hosted=hosted))
+            asked.append(opt_in.setting)
+    return asked
 
 
-def _set(profile: Profile, name: str, value: object) -> None:
-    if getattr(profile.configuration.settings, name) != value or name in profile.configuration.values:
-        save(profile, {(*SETTINGS_PATH, name): value})
-
-
-def _take_key(profile: Profile, *, asked: bool) -> None:
-    settings = profile.configuration.settings
-    try:
-        variable = providers.resolve(settings.jev_provider, settings.api_endpoint, "").key_variable
-    except JevError:
-        return  # the closing advice names the bad endpoint
-    present = bool(hermes.secret(variable))
-    if not asked and (present or not sys.stdin.isatty()):
-        return
-    try:
-        key = terminal.ask_secret(f"{variable} (Enter {'keeps the one you have' if present else 'for none'}): ")
-    except EOFError:
-        return
-    if not (key.isascii() and key.isprintable()) or " " in key:
-        raise UsageError("that is not a key: it holds a space or a character outside ASCII. It was not saved")
-    if key:
-        terminal.save_secret(variable, key)
-        say(f"Saved {variable} in {profile.home / '.env'}")
-
-
-def _is_on(profile: Profile, opt_in: OptIn) -> bool:
-    features = profile.configuration.features.values()
-    return any(getattr(feature.settings, opt_in.setting, False) for feature in features)
-
-
-def _offer(profile: Profile, feature: Installed, opt_in: OptIn) -> Iterator[tuple[tuple[str, ...], object]]:
+def _offer(profile: Profile, feature: Installed, opt_in: OptIn, *, hosted: bool) -> dict[tuple[str, ...], object]:
     """The changes that the user's answer calls for."""
-    say(f"\n{feature.name}: {opt_in.summary}")
-    if opt_in.sends:
-        say(f"  With hosting on, it may send: {opt_in.sends}")
-    for path, value in opt_in.hermes_config.items():
-        say(f"  It sets Hermes's {path} to {value}, and gives yours back when it goes off")
-    was_on = _is_on(profile, opt_in)
-    if _confirm(f"  Turn on {opt_in.setting}?", was_on) == was_on:
-        return
-    if not was_on:
-        needed = {name: _ask(f"  {prompt}") or getattr(feature.settings, name) for name, prompt in opt_in.needs.items()}
-        if not all(needed.values()):
-            say("  Left off, since it needs that.")
-            return
-        yield from (((*SETTINGS_PATH, name), value) for name, value in needed.items())
-        yield from loans.borrow(profile, opt_in).items()
-    yield (*SETTINGS_PATH, opt_in.setting), not was_on
+    title = opt_ins.title(opt_in)
+    say(f"\n{title[0].upper()}{title[1:]}: {opt_in.summary}")
+    if hosted and opt_in.sends:
+        say(f"  Jev may be sent: {opt_in.sends}")
+    if opt_in.hermes_config:
+        say(f"  It changes Hermes's {' and '.join(opt_in.hermes_config)}, and gives yours back when it goes off.")
+    was_on = opt_ins.is_on(feature, opt_in)
+    on = confirm("Keep it on?" if was_on else "Turn it on?", was_on)
+    if on == was_on:
+        return {(*SETTINGS_PATH, opt_in.setting): False} if opt_in.offer == "recommended" and not on else {}
+    needs = opt_in.needs if on else {}
+    needed = {name: ask(f"{prompt}:") or getattr(feature.settings, name) for name, prompt in needs.items()}
+    if not all(needed.values()):
+        say("Left off, since it needs that.")
+        return {}
+    return {(*SETTINGS_PATH, name): value for name, value in needed.items()} | opt_ins.changes(profile, opt_in, on=on)
+
+
+def _conclude(profile: Profile) -> None:
+    report = status.collect(profile)
+    features = report["features"]
+    every = [opt_in for feature in features.values() for opt_in in feature["opt_ins"].values()]
+    rows = [
+        ("Features", ", ".join(name for name, feature in features.items() if feature["acting"]) or "none"),
+        ("Opt-ins", ", ".join(opt_in["title"] for opt_in in every if opt_in["acting"]) or "none"),
+    ]
+    say()
+    acting = Table("Acting", ("", ""), rows, "`hermes switchyard features` lists the rest.")
+    show([acting, report["hosting"]["summary"], *status.advice(report), _DONE])

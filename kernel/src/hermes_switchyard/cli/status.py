@@ -70,7 +70,7 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
         "network": False,
         "home": str(profile.home),
         "plugin_loaded": toolsets.is_enabled(profile.host_config),
-        "features": {name: toggles.describe(feature) for name, feature in configuration.features.items()},
+        "features": {name: toggles.describe(profile, name) for name in configuration.features},
         "tool_exposure": exposure,
         "hosting": {
             "on": bool(hosting),
@@ -92,7 +92,7 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
 
 def blocks(status: Mapping[str, Any]) -> Iterator[str | Table]:
     yield f"Switchyard {status['plugin_version']} in {status['home']}: {status['status'].replace('_', ' ')}"
-    yield toggles.table(status["features"])
+    yield from toggles.tables(status["features"])
     tools = [(name, _tool_state(tool)) for name, tool in status["tool_exposure"].items()]
     yield Table("Tools", ("", ""), tools)
     yield Table("Checks", ("", ""), [(check["name"], check["detail"]) for check in status["checks"] if check["ok"]])

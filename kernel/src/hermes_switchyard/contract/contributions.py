@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from .decisions import Decision
 from .events import ToolCall
@@ -27,6 +27,12 @@ class OptIn(NamedTuple):
     """Other settings that `setup` must ask for, each with its prompt."""
     hermes_config: Mapping[str, object] = {}
     """Hermes's own settings that `setup` writes with it, by dotted path."""
+    title: str = ""
+    """Its name in plain words, such as "loop breaker"."""
+    offer: Literal["recommended", "asked", "customised"] = "customised"
+    """Part of the recommended setup, which must need no key and no `needs`; asked of everyone; or under Customise."""
+    needs_jev: bool = False
+    """It can do nothing without Jev, so it is offered only while hosting is on."""
 
 
 class Feature(NamedTuple):
@@ -46,6 +52,8 @@ class Feature(NamedTuple):
     """Another name that reports know it by."""
     reasons: Mapping[str, str] = {}
     """Its reason codes in plain words, for `/switchyard why`. One that is not here is shown as it is."""
+    needs_jev: bool = False
+    """It can do nothing without Jev, so `setup` offers it only while hosting is on."""
 
 
 def only_if(*settings: str) -> Callable[[F], F]:

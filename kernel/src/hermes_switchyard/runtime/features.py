@@ -72,6 +72,10 @@ class Configuration:
             self._hooks[hook] = sorted(wanted, key=lambda impl: impl.trylast - impl.tryfirst)
         return self._hooks[hook]
 
+    def implementers(self, hook: str) -> set[str]:
+        """The active features that have a hook, even if `only_if` has it skipped."""
+        return {implementation.plugin_name for implementation in getattr(self._plugins.hook, hook).get_hookimpls()}
+
     def _wanted(self, implementation: pluggy.HookImpl) -> bool:
         switches = getattr(implementation.function, "only_if", None)
         chosen = self.features[implementation.plugin_name].settings

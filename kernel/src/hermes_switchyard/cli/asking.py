@@ -1,0 +1,31 @@
+"""Questions on the terminal. Having nobody to ask changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..console.output import say
+
+
+def ask(prompt: str) -> str | None:
+    """`None` when input has ended."""
+    try:
+        return input(f"{prompt} ").strip()
+    except EOFError:
+        say()
+        return None
+
+
+def choose(prompt: str, options: Sequence[str]) -> str | None:
+    """One of `options`, which may be typed in part; "" for Enter."""
+    while answer := ask(prompt):
+        meant = [option for option in options if option.startswith(answer.lower().replace("ize", "ise"))]
+        if len(meant) == 1:
+            return meant[0]
+        say(f"Answer {', '.join(options[:-1])} or {options[-1]}.")
+    return answer
+
+
+def confirm(question: str, as_it_is: bool) -> bool:
+    answer = choose(f"{question} [{'Y/n' if as_it_is else 'y/N'}]", ("yes", "no"))
+    return answer == "yes" if answer else as_it_is
