@@ -1,4 +1,4 @@
-"""`setup` and, until the kernel runs, `status`. Every other command is the kernel's."""
+"""`setup`, `uninstall` and, until the kernel runs, `status`. Every other command is the kernel's."""
 
 from __future__ import annotations
 
@@ -14,6 +14,10 @@ PROG = "hermes switchyard"
 
 
 def run(words: Sequence[str], *, running: bool, problem: str) -> int:
+    if list(words[:1]) == ["uninstall"]:
+        from . import uninstall
+
+        return uninstall.run(words[1:], PROG)
     if running and list(words[:1]) != ["setup"]:
         from hermes_switchyard import Check, cli
 
@@ -60,6 +64,7 @@ def _parser(problem: str) -> ArgumentParser:
     status = commands.add_parser("status", help="say whether Switchyard is ready")
     status.add_argument("--json", action="store_true")
     status.add_argument("--check", action="store_true", help="exit 1 unless ready")
+    commands.add_parser("uninstall", help="disable the plugin, and undo what it changed in Hermes")
     return parser
 
 

@@ -90,9 +90,12 @@ def test_a_later_choice_of_the_users_stands(host, run):
         assert of_hermes(host)["context"] == {"engine": "newer"}
 
 
-def test_everything_can_be_given_back_while_it_is_on(host):
-    assert len(loans.give_back(host.profiles.serving())) == 2
-    assert is_given_back(host)
+def test_uninstall_gives_everything_back_and_coming_back_borrows_it_again(host, run):
+    borrowed = of_hermes(host)
+    assert "put Hermes's context.engine back to theirs" in run("uninstall", "--yes").out
+    assert of_hermes(host) == {"context": {"engine": "theirs"}}
+    run("setup", "--yes")
+    assert of_hermes(host) == borrowed
 
 
 def test_a_config_that_does_not_parse_loses_nothing(host, run):

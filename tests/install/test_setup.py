@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import ruamel.yaml
 
 ROOT = Path(__file__).parents[2]
 ALL = sorted(path.parent.name for path in ROOT.glob("features/*/pyproject.toml"))
@@ -111,3 +112,25 @@ def test_a_gate_that_a_new_python_cannot_have_keeps_asking(machine, switchyard, 
     monkeypatch.setattr(machine.handover, "_load_kernel", lambda ctx, installed: (True, ""))
     machine.handover.register(SimpleNamespace(register_hook=hooks.__setitem__, register_cli_command=lambda *_: None))
     assert hooks["pre_tool_call"](tool_name="terminal")["action"] == "approve"
+
+
+def test_uninstall_needs_no_library_but_one_that_hermes_has(tmp_path):
+    checkout = tmp_path / "plugins" / "hermes-switchyard"
+    checkout.parent.mkdir()
+    checkout.symlink_to(ROOT)
+    (libraries := tmp_path / "libraries").mkdir()
+    (libraries / "ruamel").symlink_to(Path(ruamel.yaml.__file__).parents[1])
+    (tmp_path / "plugin-data/hermes-switchyard/packages/build-broken").mkdir(parents=True)
+    (tmp_path / "config.yaml").write_text(
+        "plugins: {enabled: [hermes-switchyard]}\ntool_output: {max_bytes: 1200000}\n"
+    )
+    code = f"""
+import sys
+sys.path += [{str(checkout)!r}, {str(libraries)!r}]
+from bootstrap import commands
+sys.exit(commands.run(["uninstall", "--yes"], running=False, problem="Broken."))
+"""
+    subprocess.run([sys.executable, "-I", "-S", "-c", code], check=True)
+    config = (tmp_path / "config.yaml").read_text()
+    assert ("enabled: []" in config, "1200000" in config) == (True, False)
+    assert not (tmp_path / "plugin-data/hermes-switchyard/packages").exists()

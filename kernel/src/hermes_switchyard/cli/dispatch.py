@@ -29,6 +29,7 @@ _OWN = {
     "test": ("live_test", "make one billed request to Jev"),
     "ensure-toolsets": ("toolsets", "let the model use Switchyard's tools in the terminal"),
     "guide": ("guide", "a short tour"),
+    "uninstall": ("uninstall", "disable the plugin, and undo what it changed in Hermes"),
 }
 
 

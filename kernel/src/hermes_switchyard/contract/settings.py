@@ -19,13 +19,13 @@ from typing import (
 
 import attrs
 
+from ..footprint import PLUGIN_ID as PLUGIN_ID
+from ..footprint import SETTINGS_PATH as SETTINGS_PATH
+
 if TYPE_CHECKING:
     from cattrs import Converter
 
 T = TypeVar("T")
-
-PLUGIN_ID = "hermes-switchyard"
-SETTINGS_PATH = ("plugins", "entries", PLUGIN_ID, "settings")
 
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 

@@ -157,6 +157,9 @@ LOAD_DOTENV = _add(
 )
 SECRET_PROMPT = _add("hermes_cli.secret_prompt:masked_secret_prompt", "asking for a key", "Python's prompt is used")
 SAVE_SECRET = _add("hermes_cli.config:save_env_value", "saving a key", "`setup` says where to put it")
+FORGET_PROVIDER = _add(
+    "hermes_cli.auth:clear_provider_auth", "taking our entry out of auth.json", "`uninstall` says to do it by hand"
+)
 LOADED_PLUGINS = _add(
     "hermes_cli.plugins:_plugin_manager", "checking our tools", "`status` cannot say which are registered"
 )

@@ -37,6 +37,13 @@ def save_secret(name: str, value: str) -> None:
     save(name, value)
 
 
+def forget_provider(name: str) -> None:
+    if forget := internals.FORGET_PROVIDER.find():
+        forget(name)
+    else:
+        print(f"Hermes cannot be asked to edit {home() / 'auth.json'} here. Take {name} out of it.", file=sys.stderr)
+
+
 def registered_toolset(tool: str) -> str | None:
     """The toolset that Hermes has a tool under, or "" for none. `None` in a process that has not loaded plugins."""
     manager = internals.LOADED_PLUGINS.loaded()

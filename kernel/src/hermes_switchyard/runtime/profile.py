@@ -13,8 +13,9 @@ from ..contract.events import Turn
 from ..contract.kit import Kit
 from ..contract.questions import Reply
 from ..contract.receipt import Receipt
-from ..contract.settings import PLUGIN_ID, KernelSettings
+from ..contract.settings import KernelSettings
 from ..egress.way_out import WayOut
+from ..footprint import data_folder
 from ..receipts.writer import Writer
 from ..storage import dig
 from .containment import Calls
@@ -50,7 +51,7 @@ class Profile:
     def __init__(self, profiles: Process, home: Path, configuration: Configuration) -> None:
         self.profiles = profiles
         self.home = home
-        self.folder = home / "plugin-data" / PLUGIN_ID
+        self.folder = data_folder(home)
         self.configuration = configuration
         self.host_config: Mapping[str, Any] = {}
         self.conversations = Conversations()

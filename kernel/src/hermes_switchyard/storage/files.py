@@ -8,9 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
-
-from attrs import frozen
+from typing import IO, Any, NamedTuple
 
 from .errors import StorageError, newer_format
 
@@ -41,8 +39,7 @@ def write_atomically(path: Path, content: bytes | str, *, durable: bool = True) 
         file.write(content.encode() if isinstance(content, str) else content)
 
 
-@frozen
-class JsonFile:
+class JsonFile(NamedTuple):
     """A JSON object with a `version` beside its other keys."""
 
     path: Path
