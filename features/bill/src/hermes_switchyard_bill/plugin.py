@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hermes_switchyard import Command, Feature, Kit, hookimpl
+from hermes_switchyard import Command, Feature, Kit, Turn, hookimpl
 
 from ._hermes import INTERNALS
 
@@ -16,3 +16,18 @@ def commands(kit: Kit[None]) -> Iterator[Command]:
     from .commands import bill_command
 
     yield bill_command(kit)
+
+
+@hookimpl
+def slash(kit: Kit[None], words: list[str]) -> str:
+    from .report.command import answer
+
+    return answer(kit, words)
+
+
+@hookimpl
+def after_turn(kit: Kit[None], turn: Turn) -> None:
+    if kit.host_config.get("mcp_servers"):
+        from .report.servers import Sizes
+
+        kit.shared(Sizes).note(turn)

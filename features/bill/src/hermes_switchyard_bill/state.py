@@ -10,13 +10,19 @@ from pathlib import Path
 
 from hermes_switchyard import UsageError, text_of
 
+COMPACTION_SUMMARY = "[CONTEXT COMPACTION"
+"""How the message that stands for compacted ones begins."""
 _STRUCTURED = "\x00json:"
+
+
+def has_state(home: Path) -> bool:
+    return (home / "state.db").is_file()
 
 
 @contextmanager
 def open_state(home: Path) -> Iterator[sqlite3.Connection]:
     path = home.absolute() / "state.db"
-    if not path.is_file():
+    if not has_state(home):
         raise UsageError(f"Hermes has recorded no conversation in {home} yet")
     # A read-only connection would still create the log's files. Without them, no writer has the database open.
     mode = "mode=ro" if path.with_name("state.db-wal").exists() else "immutable=1"

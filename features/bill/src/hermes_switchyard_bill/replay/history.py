@@ -9,11 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..state import message_text, open_state
+from ..state import COMPACTION_SUMMARY, message_text, open_state
 from .recordings import Recording, recording
 
 MOST_CALLS = 5_000
-_SUMMARY = "[CONTEXT COMPACTION"
 
 # A session that carries on from a compaction starts with copies of messages, which were not model calls again.
 _SESSIONS = """
@@ -43,7 +42,7 @@ def _messages(rows: list[sqlite3.Row]) -> Iterator[dict[str, Any]]:
     for number, row in enumerate(rows):
         text = message_text(row["content"])
         starts_again = rows[0]["compacted"] and (not row["compacted"] or row["content"] == rows[0]["content"])
-        if number and (starts_again or text.startswith(_SUMMARY)):
+        if number and (starts_again or text.startswith(COMPACTION_SUMMARY)):
             return
         if row["role"] in ("user", "assistant", "tool"):
             yield {

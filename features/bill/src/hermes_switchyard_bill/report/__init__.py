@@ -1,0 +1,1 @@
+"""Where the money went, from Hermes's own records and our receipts."""

@@ -1,0 +1,37 @@
+"""`switchyard bill` and `/switchyard bill`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from hermes_switchyard import Kit
+from hermes_switchyard.console.output import for_chat, print_json, show
+
+from . import figures, tables
+
+DEFAULT_DAYS = 30
+
+
+def run(kit: Kit[Any], args: Namespace) -> int:
+    report = figures.collect(kit, args.days)
+    if args.html:
+        from hermes_switchyard.console.page import write
+
+        from .page import render
+
+        write(args.html, render(report))
+    if args.json:
+        print_json(report)
+    elif not args.html:
+        show(tables.blocks(report))
+    return 0
+
+
+def answer(kit: Kit[Any], words: Sequence[str]) -> str:
+    """Others may be reading the chat, so it names no conversation and no cron job."""
+    days = "".join(word for word in words if word != "--days").removesuffix("d") or str(DEFAULT_DAYS)
+    if not (days.isdecimal() and len(days) < 10 and int(days)):
+        return "Usage: /switchyard bill [DAYS]"
+    return for_chat(tables.blocks(figures.collect(kit, int(days), private=False), brief=True))
