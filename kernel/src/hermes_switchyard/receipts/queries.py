@@ -73,8 +73,9 @@ def count_sessions(folder: Path, *, since: float = 0.0) -> int:
 
 def review_usage(folder: Path, *, since: float = 0.0) -> list[Receipt]:
     query = """
-        SELECT * FROM receipts WHERE at >= :since AND event = 'usage'
-        AND session_id IN (SELECT id FROM sessions WHERE last_at >= :since AND id LIKE '%/review')
+        SELECT * FROM receipts WHERE event = 'usage' AND rowid IN (
+            SELECT rowid FROM receipts INDEXED BY receipts_by_session WHERE session_id LIKE '%/review' AND at >= :since
+        )
     """
     with database.reading(folder) as db:
         receipts = map(rows.from_row, db.execute(query, {"since": since}))

@@ -27,7 +27,7 @@ class PriceList:
     """Importing `genai-prices` takes half a second, so its answers are kept on disk for a week."""
 
     def __init__(self, folder: Path, chosen: Callable[[], Mapping[str, Mapping[str, float]]]) -> None:
-        self._file = JsonFile(folder / "prices.json", version=1)
+        self._file = JsonFile(folder / "prices.json", version=1, durable=False)
         self._chosen = chosen
         self._lock = threading.Lock()
         self._kept: dict[str, _Kept] | None = None

@@ -23,7 +23,7 @@ _HALF_HOUR_CACHE = re.compile(r"gpt-(?:5[.-][6-9]|[6-9])")  # as OpenAI document
 class Routes:
     def __init__(self, folder: Path, prices: PriceList) -> None:
         self._prices = prices
-        self._file = JsonFile(folder / "routes.json", version=1)
+        self._file = JsonFile(folder / "routes.json", version=1, durable=False)
         self._lock = threading.Lock()
         self._facts: dict[str, RouteFacts] | None = None
         self._caches: dict[str, ProviderCache] = {}

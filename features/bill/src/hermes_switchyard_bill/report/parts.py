@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
+from statistics import median
 from typing import NamedTuple
 
 from .outlines import Outline, Outliner
@@ -16,6 +17,9 @@ from .usage import Session, Tokens
 MOST_CALLS_READ = 30_000
 """Past this, sessions are sampled, so that the time does not grow with the history."""
 _FEWEST_DRAWS = 20
+_FEW_CALLS = 20
+_FORTNIGHT = 14 * 86_400
+_MOST_DENSITY = 1.5
 _SMALL_HISTORY = 0.25  # of the input: an error in its size then hardly moves what is left for the tools
 
 
@@ -52,13 +56,16 @@ def dissect(database: sqlite3.Connection, spending: Spending) -> list[Anatomy]:
         if item.amount and not item.usage.task:
             by_session[item.usage.session.id].append(item)
     sessions = sorted(by_session.values(), key=lambda items: (items[0].source, _session(items).started_at))
-    outliner, found = Outliner(database), []
-    for items, stands_for in _sample(sessions):
+    outliner = Outliner(database)
+
+    def anatomy(items: Sequence[Spent], stands_for: float) -> Anatomy:
         tokens = Tokens.total(item.usage.billing.tokens for item in items)
         whole = sum(item.rates.charge(item.usage.billing.tokens) for item in items)
-        outline = outliner.outline(_session(items).id, int(tokens.calls))
-        found.append(Anatomy(items, stands_for / whole, tokens, outline, 0))
-    return list(_with_tools(found))
+        return Anatomy(items, stands_for / whole, tokens, outliner.outline(_session(items).id, int(tokens.calls)), 0)
+
+    sample = [anatomy(items, stands_for) for items, stands_for in _sample(sessions)]
+    probes = [anatomy(items, 0) for items in _shortest(sessions)] if len(sample) < len(sessions) else []
+    return list(_with_tools(sample, probes))
 
 
 def by_part(anatomies: Sequence[Anatomy], spending: Spending) -> dict[str, float]:
@@ -85,10 +92,14 @@ def _session(items: Sequence[Spent]) -> Session:
     return items[0].usage.session
 
 
+def _calls(items: Sequence[Spent]) -> float:
+    return sum(item.usage.billing.tokens.calls for item in items)
+
+
 def _sample(sessions: Sequence[Sequence[Spent]]) -> list[tuple[Sequence[Spent], float]]:
     """Each with the amount that it stands for. Draws are spaced evenly along the bill, so the dearest are always in."""
     amounts = [sum(item.amount for item in items) for items in sessions]
-    calls = [sum(item.usage.billing.tokens.calls for item in items) for items in sessions]
+    calls = [_calls(items) for items in sessions]
     if sum(calls) <= MOST_CALLS_READ:
         return list(zip(sessions, amounts, strict=True))
     ends, draws = list(accumulate(amounts)), len(sessions)
@@ -100,15 +111,41 @@ def _sample(sessions: Sequence[Sequence[Spent]]) -> list[tuple[Sequence[Spent], 
         draws = draws * 3 // 4
 
 
-def _with_tools(anatomies: Sequence[Anatomy]) -> Iterator[Anatomy]:
-    """Tool schemas are the input that nothing else explains. A long session takes the size from a short neighbour."""
-    short = [anatomy for anatomy in anatomies if _is_short(anatomy)]
-    latest = {_session(anatomy.items).platform: anatomy for anatomy in reversed(short)}
-    for anatomy in anatomies:
-        platform = _session(anatomy.items).platform
-        if _is_short(anatomy):
-            latest[platform] = anatomy
-        yield anatomy._replace(tools=_unexplained(latest.get(platform, anatomy)))
+def _shortest(sessions: Sequence[Sequence[Spent]]) -> Iterator[Sequence[Spent]]:
+    """One for each platform in each fortnight. They are cheap, so a sample seldom has them."""
+    periods = defaultdict(list)
+    for items in sessions:
+        periods[_session(items).platform, _session(items).started_at // _FORTNIGHT].append(items)
+    for period in periods.values():
+        if _calls(shortest := min(period, key=_calls)) <= _FEW_CALLS:
+            yield shortest
+
+
+def _with_tools(anatomies: Sequence[Anatomy], probes: Sequence[Anatomy]) -> Iterator[Anatomy]:
+    """Tool schemas are the input that nothing else explains, which only a short session shows well."""
+    short = defaultdict(list)
+    for anatomy in sorted(filter(_is_short, [*anatomies, *probes]), key=_started_at):
+        short[_session(anatomy.items).platform].append(anatomy)
+
+    def nearest_short(anatomy: Anatomy) -> Anatomy:
+        own = short[_session(anatomy.items).platform]
+        return own[max(bisect_right(own, _started_at(anatomy), key=_started_at) - 1, 0)] if own else anatomy
+
+    pairs = [(anatomy, anatomy if _is_short(anatomy) else nearest_short(anatomy)) for anatomy in anatomies]
+    # What a long session's history really added shows how many of the provider's tokens make one of ours.
+    densities = [
+        (anatomy.tokens.prompt / anatomy.outline.calls - _head(like, 1)) / _history(anatomy)
+        for anatomy, like in pairs
+        if like is not anatomy and _history(anatomy) > _head(like, 1)
+    ]
+    density = min(max(median(densities or [1]), 1), _MOST_DENSITY)
+    for anatomy, like in pairs:
+        tools = _head(like, density) / density - like.outline.system - like.outline.skills
+        yield anatomy._replace(tools=max(tools, 0))
+
+
+def _started_at(anatomy: Anatomy) -> float:
+    return _session(anatomy.items).started_at
 
 
 def _is_short(anatomy: Anatomy) -> bool:
@@ -116,11 +153,15 @@ def _is_short(anatomy: Anatomy) -> bool:
     return 0 < outline.calls == tokens.calls and sum(outline.sent.values()) < _SMALL_HISTORY * tokens.prompt
 
 
-def _unexplained(anatomy: Anatomy) -> float:
-    outline = anatomy.outline
-    calls = max(anatomy.tokens.calls, outline.calls, 1)
-    history = sum(outline.sent.values()) / (outline.calls or 1)
-    return max(anatomy.tokens.prompt / calls - history - outline.system - outline.skills, 0)
+def _history(anatomy: Anatomy) -> float:
+    """In the mean call, in our tokens."""
+    return sum(anatomy.outline.sent.values()) / (anatomy.outline.calls or 1)
+
+
+def _head(anatomy: Anatomy, density: float) -> float:
+    """The rest of the mean call, in the provider's tokens."""
+    calls = max(anatomy.tokens.calls, anatomy.outline.calls, 1)
+    return max(anatomy.tokens.prompt / calls - _history(anatomy) * density, 0)
 
 
 def _parts(anatomy: Anatomy) -> Iterator[tuple[str, float]]:
