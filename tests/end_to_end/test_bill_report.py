@@ -37,16 +37,20 @@ def test_the_bill_equals_what_the_provider_charged_and_its_advice_works(hermes, 
     prices = {server.model: {"input": 1e6, "output": 5e6}}  # so that a dollar is the provider's unit
     hermes.configure(["bill", "cache", "prefix"], {"model_prices": prices, "whole_tools": ["delegate_task"]})
     (hermes.cwd / "notes.txt").write_text("The ferry leaves at nine.\n" * 300)
-    server.script = [Use("read_file", {"path": "notes.txt"}), "Nine.", "Nothing to save.", "Hello."]
-    server.script += [Use("delegate_task", {"tasks": [{"goal": "When is the ferry?"}]})]
+    delegate = Use("delegate_task", {"tasks": [{"goal": "When is the ferry?"}]})
+    steps = [Use("read_file", {"path": "notes.txt"}), "Nine.", "Nothing to save.", "Hello.", delegate]
+    server.respond = lambda request: steps.pop(0) if steps and request.get("tools") else "Done."
     hermes.python(EVERY_SOURCE)
 
     report = json.loads(hermes.run("switchyard", "bill", "--json").stdout)
     sources = {source["label"]: source for source in report["by_source"] if source["kind"] != "side_task"}
     assert sources.keys() == {"Terminal", "Telegram", "Cron: Ferry times", "Subagents", "Background review"}
-    assert sum(source["calls"] for source in sources.values()) == len(server.calls)
-    assert sum(source["prompt_tokens"] for source in sources.values()) == sum(c.tokens.prompt for c in server.calls)
-    assert sum(source["cost"] for source in sources.values()) == pytest.approx(server.cost, rel=0.005)
+    charged = [call.tokens for call in server.calls if call.body.get("tools")]  # not the titles
+    assert sum(source["calls"] for source in sources.values()) == len(charged)
+    assert sum(source["prompt_tokens"] for source in sources.values()) == sum(own.prompt for own in charged)
+    assert sum(source["cost"] for source in sources.values()) == pytest.approx(
+        sum(own.cost for own in charged), rel=0.005
+    )
     assert report["saved_share"] > 0
     assert {"tool_schemas", "system_prompt", "results:read_file"} <= {part["part"] for part in report["by_part"]}
 

@@ -133,7 +133,7 @@ class _Figures:
         )
 
     def dearest(self, conversations: Iterable[Sequence[Spent]]) -> list[Report]:
-        found = []
+        found: list[Report] = []
         for items in sorted(conversations, key=lambda items: -sum(item.amount for item in items))[:_DEAREST]:
             first = items[0].conversation
             own = next((item for item in items if item.usage.session is first and not item.usage.task), items[0])

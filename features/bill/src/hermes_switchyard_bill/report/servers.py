@@ -66,7 +66,7 @@ def schema_shares(kit: Kit[Any], database: sqlite3.Connection, platform: str) ->
 
 
 def _file(kit: Kit[Any]) -> JsonFile:
-    return JsonFile(kit.data_dir / "servers.json", version=1)
+    return JsonFile(kit.data_dir / "servers.json", version=1, durable=False)
 
 
 def _pattern(server: str) -> re.Pattern[str]:
