@@ -28,11 +28,12 @@ print(json.dumps(asyncio.run(chat(MESSAGES))))
 
 def test_each_sees_their_own_turn_and_only_an_admin_changes_anything(hermes, model):
     hermes.add_skill("certs", "Renew TLS certificates with certbot.", "Steps.")
-    hermes.configure(["routing"])
+    hermes.configure(["routing", "bill"])
     script = [
         ("guest", "renew the TLS certificate with certbot", ""),
         ("admin", "/switchyard why", "no turn to explain"),
         ("guest", "/switchyard why", "Loaded certs"),
+        ("admin", "/switchyard bill", "Telegram"),
         ("guest", "/switchyard routing off", "Only those who may change settings"),
         ("admin", "/switchyard routing shadow", "routing is in shadow"),
     ]

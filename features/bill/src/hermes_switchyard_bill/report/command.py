@@ -30,8 +30,7 @@ def run(kit: Kit[Any], args: Namespace) -> int:
 
 
 def answer(kit: Kit[Any], words: Sequence[str]) -> str:
-    """Others may be reading the chat, so it names no conversation and no cron job."""
     days = "".join(word for word in words if word != "--days").removesuffix("d") or str(DEFAULT_DAYS)
     if not (days.isdecimal() and len(days) < 10 and int(days)):
         return "Usage: /switchyard bill [DAYS]"
-    return for_chat(tables.blocks(figures.collect(kit, int(days), private=False), brief=True))
+    return for_chat(tables.blocks(figures.collect(kit, int(days), in_chat=True), brief=True))

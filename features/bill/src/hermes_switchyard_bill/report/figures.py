@@ -27,16 +27,16 @@ _NAME_CHARS = 60
 _MOST_DAYS_BY_HOUR = 2
 
 
-def collect(kit: Kit[Any], days: float, *, private: bool = True) -> Report:
-    """Without `private`, nothing that a user wrote is in it: no conversation, and no cron job's name."""
+def collect(kit: Kit[Any], days: float, *, in_chat: bool = False) -> Report:
+    """Others may be reading a chat, so there it names no conversation and no cron job."""
     now = time.time()
     since = max(now - days * _DAY, 0)
     receipts = _Receipts(kit, since)
     jobs = sources.cron_jobs(kit.home)
-    job_names = {key: _name(job.get("name") or key) for key, job in jobs.items()} if private else {}
+    job_names = {} if in_chat else {key: _name(job.get("name") or key) for key, job in jobs.items()}
     spent, anatomies, advice = Spending([], False, 0), [], []
     if has_state(kit.home):
-        with open_state(kit.home) as database:
+        with open_state(kit.home, inside_hermes=in_chat) as database:
             sessions = usage.read_sessions(database)
             used = list(usage.read_usage(database, sessions, since, now))
             used += list(usage.reviews(receipts.reviews, sessions, used))
@@ -64,7 +64,7 @@ def collect(kit: Kit[Any], days: float, *, private: bool = True) -> Report:
             {"cause": cause, "tokens": round(own.tokens), **figures.estimate(own.amount), "estimated": own.estimated}
             for cause, own in missed.items()
         ),
-        "dearest_conversations": figures.dearest(conversations.values()) if private else [],
+        "dearest_conversations": [] if in_chat else figures.dearest(conversations.values()),
         "actions": [action._asdict() | figures.estimate(action.amount) for action in advice],
         "receipts_error": receipts.error,
     }
@@ -80,7 +80,6 @@ class _Receipts:
             self.summary, self.reviews = kit.summary(since), kit.review_usage(since)
             if self.summary.where(outcome="missed").count and not actions.is_off(kit, "cache"):
                 self.misses = self.summary
-                # A time of activity is that of the last message in its slot, so this errs towards the receipts.
                 self.misses_from = kit.first_receipt_at("missed") or math.inf
         except ReceiptsError as error:
             self.error = str(error)
