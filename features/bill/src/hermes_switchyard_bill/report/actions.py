@@ -158,7 +158,9 @@ def _briefs(evidence: Evidence) -> Iterator[Action]:
 def _reviews(evidence: Evidence) -> Iterator[Action]:
     intervals = {".".join(path): dig(evidence.kit.host_config, path) for path in _REVIEW_INTERVALS}
     doubled = {key: 2 * (turns if isinstance(turns, int) else 10) for key, turns in intervals.items()}
-    command = " && ".join(evidence.hermes("config", "set", key, turns) for key, turns in doubled.items() if turns)
+    # Hermes reads both keys, but without --force warns that it may not.
+    commands = (evidence.hermes("config", "set", key, turns, "--force") for key, turns in doubled.items() if turns)
+    command = " && ".join(commands)
     for items in evidence.by_source("background_review").values() if command else ():
         why = "Each review reads the conversation again, to update memories and skills."
         amount = sum(item.amount for item in items) / 2

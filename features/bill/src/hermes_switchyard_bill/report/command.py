@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +16,11 @@ DEFAULT_DAYS = 30
 
 
 def run(kit: Kit[Any], args: Namespace) -> int:
-    report = figures.collect(kit, args.days)
+    gc.disable()  # a year makes many small tuples and no garbage
+    try:
+        report = figures.collect(kit, args.days)
+    finally:
+        gc.enable()
     if args.html:
         from hermes_switchyard.console.page import write
 
