@@ -19,7 +19,9 @@ _FAILED = "the install failed, for the reason above. What was installed before i
 
 def install(features: list[str], extras: list[str]) -> Installation:
     """Switch to the new folder only once it is complete. Features that do not fit are not in the result."""
-    print(f"Installing the kernel and {', '.join(features)} into {PACKAGES}", flush=True)
+    print(
+        f"Installing {', '.join(features)}.", f"They go into {PACKAGES}. This can take a minute.", sep="\n", flush=True
+    )
     PACKAGES.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     PACKAGES.mkdir(exist_ok=True)
     before = current()

@@ -49,7 +49,7 @@ def host_path() -> list[str]:
 def _install(target: Path, arguments: list[str], *, quiet: bool = False) -> bool:
     # uv does not read pip's configuration. Newer Hermes translates a mirror that is named only there.
     mirror = _ask_hermes("pm.index_config", "bridged_index_settings", os.environ) or {}
-    command = [*_program(), "--target", str(target), *arguments]
+    command = [*_program(), "--quiet", "--target", str(target), *arguments]
     return subprocess.run(command, cwd=PACKAGES, env={**os.environ, **mirror}, capture_output=quiet).returncode == 0
 
 

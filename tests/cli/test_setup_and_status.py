@@ -108,6 +108,11 @@ def test_the_recommendation_is_never_taken_unasked(home, run, answer, answers):
     assert (run("setup").code, config(home, *SETTINGS_PATH)) == (0, None)
 
 
+def test_customising_with_enter_alone_comes_to_the_recommendation(home, run, answer):
+    answer("c", *[""] * 5)
+    assert (run("setup").code, config(home, *SETTINGS_PATH)) == (0, {"breaker": True})
+
+
 def test_enter_does_not_undo_what_was_turned_down(home, run, answer):
     answer("customize", "", "", "", "", "n")
     run("setup")

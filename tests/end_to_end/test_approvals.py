@@ -148,6 +148,8 @@ def test_the_provider_answers_smart_approval_and_the_main_model_is_never_asked(h
     # The address of a loopback server is kept there; a Hermes that takes a client object needs none.
     takes_a_client = hasattr(ProviderProfile, "create_client")
     assert ("127.0.0.1" in "".join(path.read_text() for path in hermes.path.glob("auth.json"))) != takes_a_client
+    hermes.run("switchyard", "uninstall", "--yes")
+    assert "switchyard" not in "".join(path.read_text() for path in hermes.path.glob("auth.json"))
 
 
 def test_only_what_a_look_shows_to_be_harmless_runs_unasked(hermes, model, ran):

@@ -70,6 +70,10 @@ def test_hermes_own_route_from_install_through_update_to_a_new_python(plain_herm
     assert {name: f["active"] for name, f in report["features"].items()} == {"ask_first": True, "effort": True}
     assert [("Python" in p["detail"], p["fix"]) for p in report["problems"]] == [(True, SETUP)]
 
+    hermes.run("switchyard", "uninstall", "--yes", "--purge")
+    assert not (hermes.path / PACKAGES).parent.exists()
+    assert effort_sent(hermes, "thanks") == "high"
+
 
 @pytest.fixture
 def checkout(plain_hermes, repository):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from hermes_switchyard import Command, Feature, Kit, Turn, hookimpl
 
@@ -16,6 +16,13 @@ def commands(kit: Kit[None]) -> Iterator[Command]:
     from .commands import bill_command
 
     yield bill_command(kit)
+
+
+@hookimpl
+def preview_setup(kit: Kit[None], features: Sequence[str], settings: Mapping[str, object]) -> Iterator[str]:
+    from .replay import preview
+
+    return preview.lines(kit, features, settings)
 
 
 @hookimpl

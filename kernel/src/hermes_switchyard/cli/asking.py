@@ -26,6 +26,10 @@ def choose(prompt: str, options: Sequence[str]) -> str | None:
     return answer
 
 
-def confirm(question: str, as_it_is: bool) -> bool:
-    answer = choose(f"{question} [{'Y/n' if as_it_is else 'y/N'}]", ("yes", "no"))
-    return answer == "yes" if answer else as_it_is
+def confirm(question: str, as_it_is: bool, *, advised: bool = False) -> bool:
+    """Enter leaves things as they are, or takes what is `advised`."""
+    default = as_it_is or advised
+    answer = choose(f"{question} [{'Y/n' if default else 'y/N'}]", ("yes", "no"))
+    if answer is None:
+        return as_it_is
+    return answer == "yes" if answer else default

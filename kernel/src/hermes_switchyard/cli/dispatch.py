@@ -19,10 +19,10 @@ from ..storage import StorageError
 
 # Each module has `add_arguments(profile, parser)` and `run(profile, args)`.
 _OWN = {
-    "setup": ("setup", "choose features, opt-ins and what may leave this machine"),
+    "setup": ("setup", "take the recommended setup or customise it, and choose whether to use Jev"),
     "status": ("status", "check, offline, that everything is ready"),
     "try": ("trial", "show what would be decided about a message"),
-    "features": ("toggles", "list features, or switch one on, off or to shadow"),
+    "features": ("toggles", "list features and opt-ins, or switch one on, off or to shadow"),
     "receipt": ("receipt", "show what was decided in the latest turns"),
     "stats": ("stats", "count turns, decisions, failures and outcomes"),
     "wow": ("wow", "report what was decided, how fast and at what cost"),

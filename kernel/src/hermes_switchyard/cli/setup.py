@@ -148,11 +148,12 @@ def _offer(profile: Profile, feature: Installed, opt_in: OptIn, *, hosted: bool)
     if hosted and opt_in.sends:
         say(f"  Jev may be sent: {opt_in.sends}")
     if opt_in.hermes_config:
-        say(f"  It changes Hermes's {' and '.join(opt_in.hermes_config)}, and gives yours back when it goes off.")
+        say(f"  While on, it replaces Hermes's {' and '.join(opt_in.hermes_config)}.")
     was_on = opt_ins.is_on(feature, opt_in)
-    on = confirm("Keep it on?" if was_on else "Turn it on?", was_on)
+    advised = opt_in.offer == "recommended" and opt_in.setting not in profile.configuration.values
+    on = confirm("Keep it on?" if was_on else "Turn it on?", was_on, advised=advised)
     if on == was_on:
-        return {(*SETTINGS_PATH, opt_in.setting): False} if opt_in.offer == "recommended" and not on else {}
+        return {(*SETTINGS_PATH, opt_in.setting): False} if advised and not on else {}  # not to be advised again
     needs = opt_in.needs if on else {}
     needed = {name: ask(f"{prompt}:") or getattr(feature.settings, name) for name, prompt in needs.items()}
     if not all(needed.values()):

@@ -59,9 +59,9 @@ def report(recordings: Iterable[Recording], home: Path, config: Mapping[str, Any
         raise UsageError("there is no conversation with a model call to replay")
     if args.jobs < 1:
         raise UsageError("--jobs must be at least 1")
-    asked = args.rules or ["anthropic" if "claude" in (args.model or "claude") else "automatic"]
+    asked = args.rules or [plan.rules_for(args.model)]
     rules = [name for name in RULES if name in asked or "all" in asked]
-    choices = plan.Choices(rules, args.features, not args.together, _models(args.model), args.jobs)
+    choices = plan.Choices(rules, args.features, not args.together, plan.models_with(args.model), args.jobs)
     replay = Replay(
         recordings, home, config, _settings(args.set), ("edits", "details") if args.charge_details else ("edits",)
     )
@@ -72,13 +72,6 @@ def report(recordings: Iterable[Recording], home: Path, config: Mapping[str, Any
         print_json(found)
     else:
         show(tables.blocks(found))
-
-
-def _models(model: str | None) -> Mapping[str, str]:
-    """Claude stands under Anthropic's rules, and any other model under the other two."""
-    if not model:
-        return plan.MODELS
-    return {**plan.MODELS, **dict.fromkeys(["anthropic"] if "claude" in model else ["automatic", "none"], model)}
 
 
 def _settings(pairs: Sequence[str]) -> dict[str, Any]:

@@ -22,8 +22,8 @@ _SESSIONS = """
 _MESSAGES = "SELECT * FROM messages WHERE session_id = ? AND (active OR compacted) ORDER BY id"
 
 
-def read(home: Path, since: float) -> list[Recording]:
-    """The newest conversations, until they come to `MOST_CALLS`."""
+def read(home: Path, since: float, most_calls: int = MOST_CALLS) -> list[Recording]:
+    """The newest conversations, until they come to `most_calls`."""
     recordings: list[Recording] = []
     calls = 0
     with open_state(home) as database:
@@ -32,7 +32,7 @@ def read(home: Path, since: float) -> list[Recording]:
                 messages = _messages(database.execute(_MESSAGES, (session_id,)).fetchall())
                 recordings.append(recording(session_id, source, source, messages))
                 calls += len(recordings[-1].steps)
-            if calls >= MOST_CALLS:
+            if calls >= most_calls:
                 break
     return recordings[::-1]
 

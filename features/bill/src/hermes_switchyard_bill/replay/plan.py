@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -26,13 +27,33 @@ class Choices(NamedTuple):
     """Each feature is also run by itself."""
     models: Mapping[str, str] = MODELS
     jobs: int = min(os.cpu_count() or 1, _MOST_WORKERS)
+    seconds: float | None = None
+    """Past this, the workers are stopped and `TimeoutError` is raised."""
+
+
+def rules_for(model: str | None) -> str:
+    return "anthropic" if "claude" in (model or "claude") else "automatic"
+
+
+def models_with(model: str | None) -> Mapping[str, str]:
+    """Claude stands under Anthropic's rules, and any other model under the other two."""
+    if not model:
+        return MODELS
+    return {**MODELS, **dict.fromkeys(["anthropic"] if "claude" in model else ["automatic", "none"], model)}
 
 
 def play(replay: Replay, choices: Choices, progress: Callable[[int, int], None]) -> dict[Run, Played]:
     """`progress` is told how many model calls have been played, and of how many."""
+    began = time.monotonic()
+
+    def time_left() -> float | None:
+        return None if choices.seconds is None else began + choices.seconds - time.monotonic()
+
     with ExitStack() as stack:
         hired = [stack.enter_context(workers.started(replay)) for _ in range(choices.jobs)]
-        runs = _runs(choices, hired[0].installed())
+        threads = ThreadPoolExecutor(choices.jobs)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+        runs = _runs(choices, threads.submit(hired[0].installed).result(time_left()))
         total, done = len(runs) * sum(len(recording.steps) for recording in replay.recordings), 0
         idle: SimpleQueue[workers.Worker] = SimpleQueue()
         for worker in hired:
@@ -50,9 +71,7 @@ def play(replay: Replay, choices: Choices, progress: Callable[[int, int], None])
             finally:
                 idle.put(worker)
 
-        threads = ThreadPoolExecutor(choices.jobs)
-        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
-        return dict(zip(runs, threads.map(play_one, runs), strict=True))
+        return dict(zip(runs, threads.map(play_one, runs, timeout=time_left()), strict=True))
 
 
 def _runs(choices: Choices, installed: Installed) -> list[Run]:

@@ -13,6 +13,7 @@ from hermes_switchyard import PLUGIN_ID
 from hermes_switchyard.storage import dig
 
 _LARGEST_COPY = 4 << 20
+_INSTALLED = "packages"  # what `setup` built: thousands of files, which are imported where they are
 _SHAPES_THE_PROMPT = ("SOUL.md", "memories", "skills")
 _SECTIONS = ("agent", "memory", "platform_toolsets", "prompt_caching", "skills", "tool_output", "tools", "toolsets")
 _NOTHING_RUNS: Mapping[str, Mapping[str, Any]] = {
@@ -29,7 +30,8 @@ _LOCAL = {"public_or_sanitized_data_ack": False}
 def furnish(scratch: Path, home: Path) -> None:
     """Copy the skills, the memories, and each feature's own folder, where its indexes are."""
     data = home / "plugin-data" / PLUGIN_ID
-    for source in [*(home / name for name in _SHAPES_THE_PROMPT), *filter(Path.is_dir, data.glob("*"))]:
+    folders = [folder for folder in data.glob("*") if folder.is_dir() and folder.name != _INSTALLED]
+    for source in [*(home / name for name in _SHAPES_THE_PROMPT), *folders]:
         target = scratch / source.relative_to(home)
         with suppress(OSError):  # what cannot be read here, Hermes cannot read either
             if source.is_dir():
