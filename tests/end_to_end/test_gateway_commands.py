@@ -35,6 +35,15 @@ def test_each_sees_their_own_turn_and_only_an_admin_changes_anything(hermes, mod
         ("guest", "/switchyard why", "Loaded certs"),
         ("admin", "/switchyard bill", "Telegram"),
         ("guest", "/switchyard routing off", "Only those who may change settings"),
+        ("guest", "/switchyard routing wrong", "Only those who may change settings"),
+        ("guest", "no, that's the wrong skill", ""),
+        ("admin", "/switchyard routing", "0 from corrections"),
+        ("admin", "renew the TLS certificate with certbot", "Skill: loaded certs"),
+        ("admin", "no, that's the wrong skill", ""),
+        ("admin", "/switchyard routing", "1 from corrections"),
+        ("admin", "do the quarterly padlock chore", ""),
+        ("admin", "/switchyard routing use certs", "Learned: certs"),
+        ("admin", "/switchyard routing", "2 from corrections"),
         ("admin", "/switchyard routing shadow", "routing is in shadow"),
     ]
     messages = [(user, text) for user, text, _ in script]

@@ -10,7 +10,7 @@ from hermes_switchyard.testing import Use
 from hermes_switchyard_routing.trial import SAMPLES
 
 SCAN = "turn this scanned PDF into text"
-VAGUE = "the monthly export is slow"
+VAGUE = "our reports got slow lately"
 
 
 @pytest.fixture(autouse=True)

@@ -45,7 +45,7 @@ def test_eval_counts_each_kind_of_outcome(run, tmp_path):
         tmp_path / "rows.jsonl",
         {"text": SCAN, "skills": ["scanned-documents"]},
         {"text": SCAN, "skills": ["trip-planning"]},
-        {"text": "the monthly export is slow", "skills": ["slow-queries"]},
+        {"text": "our reports got slow lately", "skills": ["slow-queries"]},
         {"text": "yes, do it", "previous": SCAN, "skills": []},
         {"text": "hello", "skills": []},
     )

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_switchyard_routing.delivery import Loaded, render
-from hermes_switchyard_routing.skill import sections
+from hermes_switchyard_routing.markdown import sections
 
 FILLER = "Routine words that fill a section with nothing in particular.\n\n" * 25
 PARTS = "".join(f"## Part {number}\n\n{FILLER}" for number in range(30))

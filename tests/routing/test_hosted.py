@@ -6,7 +6,7 @@ import pytest
 from hermes_switchyard import HostedRanker, hookimpl
 
 SCAN = "turn this scanned PDF into text"
-VAGUE = "the monthly export is slow"
+VAGUE = "our reports got slow lately"
 
 
 def agree(jev, skill):
@@ -111,7 +111,7 @@ def offering(ranker):
 
 def test_a_hosted_ranker_finds_what_words_miss_from_summaries_alone(routed):
     ranker = Ranker("trip-planning")
-    assert "`trip-planning`" in routed(modules=offering(ranker)).turn("ten days off in Japan, help").context
+    assert "`trip-planning`" in routed(modules=offering(ranker)).turn("Japan in spring, help").context
     assert "ocrmypdf" not in "".join(ranker.documents)
 
 

@@ -48,7 +48,7 @@ def test_jev_settles_what_the_device_cannot_under_the_caller_thresholds(routed, 
 def test_a_failing_jev_gives_the_device_answer_and_says_so(routed, jev, tool):
     host = routed(jev=jev)
     jev.fault = 500
-    result = host.call_tool(tool, {"task": "the monthly export is slow"})
+    result = host.call_tool(tool, {"task": "our reports got slow lately"})
     assert (result["tier"], result["hosted_error"]) == ("device", "http_500")
 
 

@@ -6,7 +6,7 @@ from hermes_switchyard_routing import _hermes
 from hermes_switchyard_routing.delivery import POINTER
 
 SCAN = "turn this scanned PDF into text"
-VAGUE = "the monthly export is slow"
+VAGUE = "our reports got slow lately"
 LOADED = '<skill name="scanned-documents">'
 
 
@@ -37,13 +37,22 @@ def test_a_lone_skill_loads_whatever_the_length_of_a_body_that_never_names_its_s
     assert "<skill" in host.turn("compress the images in this folder").context
 
 
-def test_an_unsure_turn_with_no_jev_gets_pointers_once(routed, decided):
+def test_an_unsure_turn_with_no_jev_gets_pointers_once(routed):
     host = routed()
     context = host.turn(VAGUE).context
     assert context.startswith(POINTER)
     assert "`slow-queries`" in context
     assert context.count("\n- ") <= 3
     assert host.turn(VAGUE).context == ""
+
+
+def test_when_the_best_skill_was_just_suggested_the_next_best_is_not_offered_in_its_place(routed, decided):
+    host = routed({"automatic_skill_consumer_mode": "advisory"})
+    for server in ("nginx", "apache"):
+        host.add_skill(f"certs-{server}", f"Renew TLS certificates for {server}.", f"Reload {server}.")
+    pointed = f"{POINTER}\n- `certs-nginx` Renew TLS certificates for nginx."
+    host.histories["session"].append({"role": "user", "content": "hm", "api_content": f"hm\n\n{pointed}"})
+    assert host.turn("renew the TLS certificates for nginx").context == ""
     assert decided(host) == ("skipped", "already_suggested")
 
 

@@ -1,226 +1,247 @@
-"""Fit routing's weights to the model-labelled requests in this folder, and write `weights.json`.
+"""Fit routing's weights for one embedder, or for words alone.
 
-    python training/routing/fit.py CATALOG.jsonl [--vectors DIR]
-
-Each request is put to many catalogs drawn from Hermes's skills and `skills.jsonl`: large and small, with and without
-bodies and examples, and often lacking the skill it needs. So the weights learn what a match looks like, and not which
-skills exist. A request is never among the examples of a catalog that it is put to.
+python training/routing/fit.py --data DIR [--embedder NAME|lexical]... [--vectors DIR] [--folds DIR]
 """
 
 import argparse
 import random
-from collections import Counter
+import warnings
+from collections import Counter, defaultdict
 from functools import cache
+from itertools import pairwise, permutations
 from pathlib import Path
 from typing import NamedTuple
 
-import attrs
+import corpus as corpora
 import numpy as np
+import worlds
+from scipy import sparse
+from scipy.special import logit
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MultiLabelBinarizer, StandardScaler
 
-from hermes_switchyard.console.datasets import read_rows, track
+from hermes_switchyard.console.datasets import track
 from hermes_switchyard.storage.weights import write_weights
-from hermes_switchyard_embeddings.local import LocalEmbedder
+from hermes_switchyard_embeddings.local import DEFAULT_MODEL, LocalEmbedder
+from hermes_switchyard_routing.learning.fingerprint import Fingerprint
 from hermes_switchyard_routing.ranking import lexicon, signals, weights
 from hermes_switchyard_routing.ranking.index import Index
 from hermes_switchyard_routing.ranking.request import read
 from hermes_switchyard_routing.ranking.vectors import Vectors, texts_of
-from hermes_switchyard_routing.skill import Skill
 
-HERE = Path(__file__).parent
-FOLDS = 5
-HIDDEN = 16
-DECAY = 1.0
-# A user's own skill could serve these, so they count as needing none only in catalogs of Hermes's skills.
-OPEN_KINDS = {"general", "code", "elsewhere"}
-STOCK_LINES = [
-    "Do these in order.",
-    "Ask before changing anything.",
-    "Confirm the outcome and tell the user.",
-    "Keep a note of what was done, and why.",
-    "If something fails, stop and show the error.",
-    "See the team handbook for the details.",
-    "TODO: fill this in.",
-]
-
-
-class World(NamedTuple):
-    """A kind of catalog."""
-
-    size: int
-    examples: float
-    """The share of Hermes's skills that keep their examples."""
-    bodies: float
-    own: bool
-    draws: int = 1
-    needing: float = 1
-    """The share of the requests for its skills that are put to it. Examples make a chance match likelier."""
-    vague: float = 0
-    """The share of bodies that say little or nothing of their subject, as a home-made skill's may."""
-
-
-WORLDS = [
-    World(174, examples=1, bodies=1, own=False, draws=3, needing=0.8),
-    World(150, examples=1, bodies=1, own=False, needing=0.8),
-    World(200, examples=0.6, bodies=1, own=True),
-    World(200, examples=0, bodies=1, own=True),
-    World(200, examples=0, bodies=0, own=True, draws=2),
-    World(70, examples=0.9, bodies=1, own=True),
-    World(20, examples=0.2, bodies=0.6, own=True, draws=5),
-    World(5, examples=0, bodies=0.4, own=True, draws=20),
-    World(1, examples=0, bodies=0.4, own=True, draws=30),
-    World(20, examples=0, bodies=1, own=True, draws=5, vague=0.8),
-    World(4, examples=0, bodies=1, own=True, draws=25, vague=0.8),
-    World(1, examples=0, bodies=1, own=True, draws=40, vague=0.8),
-]
+SEED = 0
+HIDDEN = 12
+MEMBERS = 3
+"""Networks whose log-odds are averaged. One alone varies too much with its seed."""
+SCHEDULE = ((0.006, 30), (0.001, 10))
+"""Learning rates, and for how many epochs."""
+ORDER_DECAY, GATE_DECAY = 0.1, 0.1
+RIVALS = 5
+"""How many wrong candidates of each case the order is fitted to."""
+PROBE_PENALTY = 2.0
+MEANING_SCALE = 2.0
+"""A sentence vector's numbers are small beside a cue's 1, and would be penalised away."""
+GROUPS_WITH_A_CUE = 5
+WEIGHTS = {"people": 1.5, "airline": 1.5, "mention": 2, "own": 2}
+"""By kind of row, where it is not 1: these are scarce here, and common in use."""
+STOCK_REQUEST_WEIGHT = 1.3
+LOOKALIKE_WEIGHT = 0.4
+"""Small catalogs are given many more rows that share a word with a skill than they would meet."""
+LESSON_LOADS = 0.8
+MISSED_REWORDINGS = {"embedder": 0.04, weights.LEXICAL: 0.3}
+"""The share of rewordings left below `LESSON_LOADS`. Words alone cannot catch more and spare other requests."""
+SHARPNESS = 1.5
 
 
 class Case(NamedTuple):
     row: int
     signals: signals.Signals
     right: np.ndarray
+    """By candidate."""
     needed: bool
+    """A right skill is in the catalog."""
 
 
-def catalogs(hermes, own, rows, rng):
-    """Catalogs, each with its examples and the numbers of the rows to put to it."""
-    for fold in range(FOLDS):
-        held = [number for number in range(len(rows)) if number % FOLDS == fold]
-        hidden = {rows[number]["text"] for number in held}
-        for world in (kind for kind in WORLDS for _ in range(kind.draws)):
-            pool = hermes + own * (world.own + (world.size <= 20))
-            skills = list({skill.name: skill for skill in rng.sample(pool, world.size)}.values())
-            skills = [s if rng.random() < world.bodies else attrs.evolve(s, body="", tags=()) for s in skills]
-            skills = [vague(s, pool, rng) if world.vague and rng.random() < world.vague else s for s in skills]
-            examples = {s.name: thinned(s, hidden, rng) for s in skills if rng.random() < world.examples}
-            names = {skill.name for skill in skills}
-            yield skills, examples, [number for number in held if is_put(rows[number], names, world, rng)]
-
-
-def vague(skill, pool, rng):
-    """A body of one line to many pages, from a few stock lines or one of another skill's."""
-    stray = rng.choice(pool).body.strip().rpartition("\n")[2][:200]
-    lines = " ".join(rng.sample([*STOCK_LINES, stray], rng.randint(1, 3)))
-    title = rng.choice(["", f"# {skill.name}\n\n", f"# {skill.name}\n\n{skill.description}\n\n"])
-    return attrs.evolve(skill, body=title + f"{lines}\n\n" * rng.choice([1, 1, 20, 400]), tags=())
-
-
-def thinned(skill, hidden, rng):
-    """The cues were written with these requests in view, so some go, as if someone else had asked."""
-    cues, requests = lexicon.examples(skill)
-    kept = " ".join(cue for cue in cues.split() if rng.random() < 0.4)
-    return lexicon.Examples(kept, [request for request in requests if request not in hidden and rng.random() < 0.8])
-
-
-def is_put(row, names, world, rng):
-    if names.intersection(row["skills"]):
-        return rng.random() < world.needing
-    if row["skills"]:  # its skill is absent, though a neighbour might do: so only a few of these
-        return row["kind"] != "own" and rng.random() < 0.15 * min(1, (world.size + 5) / 100)
-    if world.own and world.size > 20 and row["kind"] in OPEN_KINDS:
-        return False
-    return rng.random() < (world.size + 2) / 120
-
-
-def gather(hermes, own, rows, requests, vectors, embedder):
-    """The cases for the lexical tier and for the embedder's."""
+def gather(corpus, requests, embedder):
+    """Each row's signals in many catalogs and conversations."""
+    rng = random.Random(SEED)
+    situations = corpora.Situations(corpus.rows, rng)
     embed = cache(lambda text: embedder.embed_many([text], cache=True)[0])
-    lexical, semantic = [], []
-    for skills, examples, numbers in track(list(catalogs(hermes, own, rows, random.Random(0))), "Gathering"):
+    known, cases = {}, []
 
-        def examples_of(skill, examples=examples):
-            return examples.get(skill.name, lexicon.Examples())
+    def indexed(skill, examples):
+        key = skill.summary, skill.body, examples.cues, tuple(examples.requests)
+        if key not in known:
+            known[key] = Index.of([skill], lambda _: examples), texts_of(skill, lambda _: examples)
+        return known[key]
 
-        index = Index.of(skills, examples_of)
-        texts = [texts_of(skill, examples_of) for skill in skills]
-        meanings = Vectors.of(embedder.name, texts, lambda texts: np.array([embed(text) for text in texts]))
-        everything = np.ones(len(skills), bool)
-        for number in numbers:
-            right = np.array([skill.name in rows[number]["skills"] for skill in skills])
-            for cases, meaning in ((lexical, None), (semantic, (meanings, vectors[number]))):
-                found = signals.gather(requests[number], index, everything, meaning)
+    for catalog in track(list(worlds.catalogs(corpus, rng)), "Gathering"):
+        skills = catalog.skills
+        parts = [indexed(skill, catalog.examples.get(skill.name, lexicon.Examples())) for skill in skills]
+        index, everything = Index.join([part for part, _ in parts]), np.ones(len(skills), bool)
+        if embedder:
+            vectors = Vectors.of(embedder.name, (texts for _, texts in parts), lambda texts: list(map(embed, texts)))
+        for number in catalog.rows:
+            row, request = corpus.rows[number], requests[number]
+            meaning = signals.Meaning(vectors, embed(request.to_embed)) if embedder else None
+            found = signals.gather(request, situations.draw(row), skills, index, everything, meaning)
+            right = np.array([worlds.label_of(skill) in row.skills for skill in skills])
+            if len(found.positions):
                 cases.append(Case(number, found, right[found.positions], right.any()))
-    return lexical, semantic
+    return cases
 
 
-def fit_logistic(inputs, labels, penalty):
-    return LogisticRegression(C=1 / penalty, fit_intercept=False, max_iter=500).fit(inputs, labels).coef_[0]
-
-
-def fit_network(inputs, labels):
-    scaler = StandardScaler().fit(inputs)
-    model = MLPClassifier([HIDDEN], "tanh", alpha=DECAY, batch_size=512, learning_rate_init=0.003, random_state=0)
-    model.fit(scaler.transform(inputs), labels)
-    (inner, outer), (inner_bias, bias) = model.coefs_, model.intercepts_
-    return weights.Network(scaler.mean_, scaler.scale_, inner, inner_bias, outer, bias)
-
-
-def fit_intent(rows, requests, vectors):
-    """The two probes, and each row's scores from probes that did not see it."""
+def fit_probes(rows, requests, embedder):
+    """The probes, and each row's log-odds from probes that saw nothing of its skill, catalog or conversation."""
     cues = [weights.phrasing(request) for request in requests]
-    # Only cues that many different skills share, so that the probe learns phrasing and not topics.
-    spread = Counter(cue for cue, _ in {(c, str(r["skills"] or n % 12)) for n, r in enumerate(rows) for c in cues[n]})
-    known = sorted(cue for cue, count in spread.items() if count >= 5)
-    phrased = np.array([[cue in found for cue in known] for found in map(set, cues)], np.float32)
-    meant = np.column_stack([vectors, np.ones(len(rows), np.float32)])
-    labels = np.array([bool(row["skills"]) for row in rows])
-    folds = np.arange(len(rows)) % FOLDS
-    fitted, unseen = [], np.zeros((len(rows), 2))
-    for column, (inputs, penalty) in enumerate(((phrased, 1.5), (meant, 0.4))):
-        fitted.append(fit_logistic(inputs, labels, penalty))
-        for fold in range(FOLDS):
-            held = folds == fold
-            unseen[held, column] = inputs[held] @ fit_logistic(inputs[~held], labels[~held], penalty)
-    return dict(zip(known, rounded(fitted[0]), strict=True)), fitted[1], unseen
+    # Only cues that many groups share, so that a probe learns phrasing and not topics.
+    spread = Counter(
+        cue for cue, _ in {(cue, row.group) for row, found in zip(rows, cues, strict=True) for cue in found}
+    )
+    known = {cue for cue, count in spread.items() if count >= GROUPS_WITH_A_CUE}
+    coder = MultiLabelBinarizer(sparse_output=True)
+    inputs = coder.fit_transform([known.intersection(found) for found in cues])
+    if embedder:
+        vectors = embedder.embed_many([request.to_embed for request in requests], cache=True)
+        inputs = sparse.hstack([inputs, MEANING_SCALE * vectors], "csr")
+    labels = {
+        "needs_skill": [bool(row.skills) for row in rows],
+        "work_in_hand": [row.kind in corpora.IN_HAND and not row.skills for row in rows],
+    }
+    probes, unseen, groups = [], [], [row.group for row in rows]
+    for intent in weights.INTENTS:
+        model = LogisticRegression(C=1 / PROBE_PENALTY, max_iter=500)
+        folds = GroupKFold(worlds.FOLDS)
+        unseen.append(
+            cross_val_predict(model, inputs, labels[intent], groups=groups, cv=folds, method="decision_function")
+        )
+        phrasing, meaning = np.split(model.fit(inputs, labels[intent]).coef_[0], [len(known)])
+        probes.append(
+            {
+                "phrasing": dict(zip(coder.classes_, rounded(phrasing, 2), strict=True)),
+                "meaning": rounded(MEANING_SCALE * meaning, 2),
+                "bias": rounded(model.intercept_[0]),
+            }
+        )
+    return probes, np.transpose(unseen)
 
 
-def fit_tier(cases, intents):
-    full = [case for case in cases if case.right.any() and len(case.right) == signals.CANDIDATES]
-    candidates = np.concatenate([case.signals.skills for case in full])
-    order = fit_network(candidates, np.concatenate([case.right for case in full]))
+def fit_rewording(rows, embedder):
+    """Tell a rewording from another request for the same skill, which a lesson should leave alone."""
+    by_skill = defaultdict(list)
+    for row in rows:
+        if row.kind in ("example", "own"):
+            by_skill[row.group].append(row.text)
+    reworded = corpora.rewordings("fit")
+    others = [pair for texts in by_skill.values() for pair in pairwise(texts)]
+    others += [(first, second) for (first, _), (_, second) in permutations(reworded[:25], 2)]
+    printed = cache(lambda text: Fingerprint.of(read(text), embedder))
+    inputs = np.concatenate([printed(first).closeness([printed(second)]) for first, second in reworded + others])
+    labels = np.arange(len(inputs)) < len(reworded)
+    slopes = LogisticRegression(C=100, class_weight="balanced").fit(inputs, labels).coef_[0].clip(0) * SHARPNESS
+    missed = MISSED_REWORDINGS["embedder" if embedder else weights.LEXICAL]
+    return rounded([logit(LESSON_LOADS) - np.quantile(inputs[labels] @ slopes, missed), *slopes])
+
+
+def fit_network(inputs, labels, decay, sample_weight=None):
+    """Several networks side by side, as one."""
+    scaler = StandardScaler().fit(inputs)
+    scaled = scaler.transform(inputs).astype(np.float32)
+    members = []
+    for seed in range(MEMBERS):
+        model = MLPClassifier([HIDDEN], "tanh", alpha=decay, batch_size=512, random_state=seed)
+        for rate, epochs in SCHEDULE:
+            model.set_params(learning_rate_init=rate, max_iter=epochs, warm_start=True)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                model.fit(scaled, labels, sample_weight)
+        members.append(model)
+    return weights.Network(
+        scaler.mean_,
+        scaler.scale_,
+        inner=np.hstack([model.coefs_[0] for model in members]),
+        inner_bias=np.hstack([model.intercepts_[0] for model in members]),
+        outer=np.vstack([model.coefs_[1] for model in members]) / MEMBERS,
+        bias=np.mean([model.intercepts_[1] for model in members], axis=0),
+    )
+
+
+def fit_order(cases, rows):
+    inputs, labels, counts = [], [], []
+    for case in cases:
+        if case.right.any() and not case.right.all():
+            kept = case.right | (np.arange(len(case.right)) <= RIVALS)
+            inputs.append(case.signals.skills[kept])
+            labels.append(case.right[kept])
+            counts += [WEIGHTS.get(rows[case.row].kind, 1)] * kept.sum()
+    return fit_network(np.concatenate(inputs), np.concatenate(labels), ORDER_DECAY, np.array(counts))
+
+
+def weight_of(case, row):
+    """For the gate, whose probabilities follow the mix of cases."""
+    size = np.exp(case.signals.request[signals.REQUEST_SIGNALS.index("catalog_size")])
+    if case.needed:
+        return WEIGHTS.get(row.kind, 1) * (STOCK_REQUEST_WEIGHT if row.kind == "example" else 1)
+    is_oversampled = size < worlds.SMALL + 1 and row.kind != "mention"
+    return WEIGHTS.get(row.kind, 1) * (LOOKALIKE_WEIGHT if is_oversampled else 1)
+
+
+def fit_gate(cases, rows, order, intents):
     inputs, outcomes = [], []
     for case in cases:
         scores = weights.scores_of(case.signals, order)
-        best = np.argsort(-scores)
-        intent = list(intents[case.row])
-        inputs.append(weights.gate_input(case.signals.skills[best], scores[best], case.signals.request, intent))
-        outcomes.append(weights.RIGHT if case.right[best[0]] else weights.WRONG if case.needed else weights.NO_SKILL)
-    gate = fit_network(np.array(inputs), outcomes)
-    return {
-        name: {part: rounded(values) for part, values in network._asdict().items()}
-        for name, network in (("order", order), ("gate", gate))
-    }
+        best = np.argsort(-scores, kind="stable")
+        found = case.signals
+        inputs.append(weights.gate_input(found.skills[best], scores[best], found.request, list(intents[case.row])))
+        if case.right[best[0]]:
+            outcomes.append(weights.RIGHT)
+        else:
+            outcomes.append(weights.WRONG if case.needed else weights.NO_SKILL)
+    counts = [weight_of(case, rows[case.row]) for case in cases]
+    return fit_network(np.array(inputs), outcomes, GATE_DECAY, np.array(counts))
 
 
-def rounded(values):
-    return np.round(np.asarray(values, float), 4).tolist()
+def fit(rows, requests, cases, embedder, left_out=lambda row: False):
+    kept = [number for number, row in enumerate(rows) if not left_out(row)]
+    probes, intents = fit_probes([rows[n] for n in kept], [requests[n] for n in kept], embedder)
+    intents = dict(zip(kept, intents, strict=True))
+    cases = [case for case in cases if case.row in intents]
+    order = fit_order(cases, rows)
+    fitted = {"probes": probes, "rewording": fit_rewording(rows, embedder)}
+    for name, network in (("order", order), ("gate", fit_gate(cases, rows, order, intents))):
+        fitted[name] = {part: rounded(values) for part, values in network._asdict().items()}
+    return fitted
 
 
-def read_skills(path):
-    return [Skill(row["name"], row["description"], row.get("tags", ()), row["body"]) for row in read_rows(path)]
+def write(folder, name, fitted):
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / weights.path_for(name).name
+    write_weights(path, fitted, version=weights.VERSION, inputs=weights.inputs_for(name))
+
+
+def rounded(values, digits=3):
+    return np.round(np.asarray(values, float), digits).tolist()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("catalog", help="Hermes's bundled and optional skills, as JSONL")
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds routing/ and sessions/")
+    parser.add_argument("--embedder", action="append", metavar="NAME", help="default: lexical and the default model")
     parser.add_argument("--vectors", type=Path, help="a folder to keep vectors in between runs")
+    parser.add_argument("--folds", type=Path, metavar="DIR", help="also fit without each fold, for the benchmark")
     options = parser.parse_args()
-
-    embedder = LocalEmbedder(cache_dir=options.vectors).fetch()
-    rows = read_rows(HERE / "requests.jsonl")
-    requests = [read(row["text"]) for row in rows]
-    vectors = embedder.embed_many([request.to_embed for request in requests], cache=True)
-    hermes, own = read_skills(options.catalog), read_skills(HERE / "skills.jsonl")
-    lexical, semantic = gather(hermes, own, rows, requests, vectors, embedder)
-    phrasing, meaning, intents = fit_intent(rows, requests, vectors)
-    tiers = {
-        weights.LEXICAL: {"meaning": [], **fit_tier(lexical, intents[:, :1])},
-        embedder.name: {"meaning": rounded(meaning), **fit_tier(semantic, intents)},
-    }
-    fitted = {"phrasing": phrasing, "tiers": tiers}
-    write_weights(weights.WEIGHTS, fitted, version=weights.VERSION, inputs=weights.INPUTS)
+    corpus = corpora.read(options.data)
+    requests = [read(row.text) for row in corpus.rows]
+    for name in options.embedder or [weights.LEXICAL, DEFAULT_MODEL]:
+        embedder = None if name == weights.LEXICAL else LocalEmbedder(name, options.vectors).fetch()
+        name = embedder.name if embedder else name
+        cases = gather(corpus, requests, embedder)
+        write(weights.FOLDER, name, fit(corpus.rows, requests, cases, embedder))
+        for fold in range(len(corpora.CATALOGS)) if options.folds else ():
+            fitted = fit(corpus.rows, requests, cases, embedder, lambda row, fold=fold: row.fold == fold)
+            write(options.folds / str(fold), name, fitted)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from hermes_switchyard.text.ranking import idf, root_of, terms
 
 from . import rules
-from .skill import Section, sections
+from .markdown import Section, sections
 
 _PIECE_CHARS = 2_000
 _OPENING_SHARE = 0.25
@@ -42,10 +43,14 @@ def abridge(body: str, request: str, budget: int) -> Abridged | None:
     """`None` if the rules and the opening do not fit, or cannot be told from the rest."""
     if rules.is_other_language(body):
         return None
-    pieces = list(_pieces(body, min(_PIECE_CHARS, budget // 4)))
-    chosen = {0} | {at for at, piece in enumerate(pieces) if piece.binds}
-    room = budget - sum(pieces[at].cost for at in chosen)
-    if room < 0:
+    # A section with several rules comes whole if there is room, and otherwise as the paragraphs that hold them.
+    for rules_to_bind in (_RULES_OF_A_BINDING_SECTION, math.inf):
+        pieces = list(_pieces(body, min(_PIECE_CHARS, budget // 4), rules_to_bind))
+        chosen = {0} | {at for at, piece in enumerate(pieces) if piece.binds}
+        room = budget - sum(pieces[at].cost for at in chosen)
+        if room >= 0:
+            break
+    else:
         return None
     for at in _by_worth(pieces, request, _OPENING_SHARE * room):
         if at not in chosen and pieces[at].cost <= room:
@@ -90,7 +95,7 @@ def _relevance(pieces: Sequence[_Piece], request: str) -> list[float]:
     return scores
 
 
-def _pieces(body: str, size: int) -> Iterator[_Piece]:
+def _pieces(body: str, size: int, rules_to_bind: float) -> Iterator[_Piece]:
     binding_level = 0  # of the heading about rules that the section is under, if any
     for position, section in enumerate(sections(body)):
         if section.level <= binding_level:
@@ -99,7 +104,7 @@ def _pieces(body: str, size: int) -> Iterator[_Piece]:
         if not binding_level and not is_title and rules.is_rule_heading(section.heading):
             binding_level = section.level
         count = rules.count_rules(section.text)
-        if binding_level or count >= _RULES_OF_A_BINDING_SECTION or rules.is_other_script(section.text):
+        if binding_level or count >= rules_to_bind or rules.is_other_script(section.text):
             yield _Piece(section, section.text, binds=True)
         elif not count and len(section.text) <= size:
             yield _Piece(section, section.text, binds=False)

@@ -7,12 +7,16 @@ from collections.abc import Sequence
 from textwrap import shorten
 from typing import NamedTuple
 
+from hermes_switchyard.console.output import plain
+
 from .abridging import abridge
 from .skill import Skill
 
 OPENING = '<skill name="'
 CLOSING = "</skill>"
 POINTER = "[Switchyard: these skills may fit the message above. Open one with skill_view only if it does.]"
+USUAL_ROOM = 10_000
+"""Hermes's limit on injected context, in characters, unless the user has changed it."""
 
 _POINTER_CHARS = 240
 _LISTED_CHARS = 400
@@ -26,6 +30,11 @@ class Loaded(NamedTuple):
     files: Sequence[str] = ()
     note: str = ""
     """What Hermes says is still to be set up."""
+
+
+def line(skill: Skill) -> str:
+    """For the person who is attending. The manifest's `line_pattern` must match it."""
+    return f"Skill: loaded {plain(skill.name)} · /switchyard why"
 
 
 def pointers(skills: Sequence[Skill]) -> str:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
 from hermes_switchyard import text_of
 
 from .delivery import CLOSING, OPENING, POINTER
-
-History = Sequence[Mapping[str, Any]]
+from .ranking.situation import History
 
 _RECENT_TURNS = 4
 _VIEWED = re.compile(r'\{\s*"success": true,\s*"name": "([^"]+)",(?!\s*"file")')

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import compress
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 from numpy.typing import NDArray
 
 from hermes_switchyard import Embedder, Kit, Turn
@@ -16,10 +17,14 @@ from .catalog.claims import load_names
 from .catalog.gating import Surroundings, is_offered, may_change
 from .catalog.library import Library
 from .catalog.snapshot import Snapshot
+from .learning.fingerprint import Fingerprint
+from .learning.lessons import Lessons
+from .learning.store import LessonStore
 from .ranking import weights
 from .ranking.index import Index
 from .ranking.request import Request
 from .ranking.router import Ranking, Router
+from .ranking.situation import Situation
 from .ranking.vectors import Vectors, texts_of
 from .settings import Settings
 from .skill import Skill
@@ -37,6 +42,10 @@ class Offer:
     """Every skill by its lower-case name: `None` for one that is not on offer."""
     contested: frozenset[str] = frozenset()
     """Names that a loose Markdown file has too. Only `skill_view` can say which is meant."""
+    situation: Situation = Situation()  # noqa: RUF009 (it is immutable)
+    lessons: Lessons = Factory(Lessons)
+    second_opinion: Callable[[Request, Ranking, Sequence[Skill]], Ranking] | None = None
+    """A hosted ranker's, given the skills that may be chosen."""
 
     @classmethod
     def of(cls, skills: Sequence[Skill], embedder: Embedder | None, track: Track = lambda skills, _: skills) -> Offer:
@@ -51,13 +60,24 @@ class Offer:
 
     @property
     def skills(self) -> list[Skill]:
-        return [self.router.skills[position] for position in np.flatnonzero(self.allowed).tolist()]
+        return self._where(self.allowed)
 
     def rank(self, request: Request, refused: Sequence[str] = ()) -> Ranking:
+        """`refused` are lower-case names."""
         allowed = self.allowed
         if refused:
             allowed = allowed & [skill.name.lower() not in refused for skill in self.router.skills]
-        return self.router.rank(request, self.embedder, allowed)
+        ranking = self.router.rank(request, self.situation, self.embedder, allowed)
+        if self.second_opinion and ranking.matches:
+            ranking = self.second_opinion(request, ranking, self._where(allowed))
+        if self.lessons.taught and request.words:
+            taught = {lesson.skill for lesson in self.lessons.taught}
+            skills = {skill.name: skill for skill in self._where(allowed) if skill.name in taught}
+            ranking = self.lessons.apply(ranking, Fingerprint.of(request, self.embedder), skills)
+        return ranking
+
+    def _where(self, allowed: NDArray[np.bool_]) -> list[Skill]:
+        return list(compress(self.router.skills, allowed.tolist()))
 
 
 class Offers:
@@ -76,9 +96,12 @@ class Offers:
             return None
         here = Surroundings() if library.trial_root else self._surroundings(turn)
         able = tuple(_hermes.runs_here(skill.conditions) for skill in self._changeable(current))
-        offer = self._gate(current, here, able)
+        lessons = self._kit.shared(LessonStore).current()
+        offer = self._gate(current, here, lessons.never, able)
         router = evolve(offer.router, vectors=catalog.vectors(current))
-        return evolve(offer, router=router, embedder=weights.usable(self._kit.service(Embedder)))
+        situation = Situation.of(turn.history, turn.quoted) if turn else Situation()
+        embedder = weights.usable(self._kit.service(Embedder))
+        return evolve(offer, router=router, embedder=embedder, situation=situation, lessons=lessons)
 
     def _surroundings(self, turn: Turn | None) -> Surroundings:
         platform, tools = (turn.platform, _hermes.tools_of(turn)) if turn else ("", None)
@@ -91,7 +114,7 @@ def _changeable(current: Snapshot) -> list[Skill]:
     return list(filter(may_change, current.skills))
 
 
-def _gate(current: Snapshot, here: Surroundings, _able: Sequence[bool]) -> Offer:
+def _gate(current: Snapshot, here: Surroundings, never: Sequence[str], _able: Sequence[bool]) -> Offer:
     """`_able` only tells the cache when a condition has changed."""
     skills, allowed = list(current.skills), np.zeros(len(current.skills), bool)
     names: dict[str, Skill | None] = dict.fromkeys(skill.name.lower() for skill in skills)
@@ -99,7 +122,7 @@ def _gate(current: Snapshot, here: Surroundings, _able: Sequence[bool]) -> Offer
         if name and is_offered(skills[position], name, here):
             declared = skills[position].name.lower()
             skill = skills[position] = evolve(skills[position], name=name)
-            allowed[position] = not skill.is_manual
+            allowed[position] = not (skill.is_manual or name in never)
             names[name.lower()] = skill
             names[declared] = names[declared] or skill
     return Offer(Router(skills, current.index), None, allowed, names, frozenset(current.listing.loose))

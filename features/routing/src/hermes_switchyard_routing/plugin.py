@@ -16,12 +16,14 @@ from hermes_switchyard import (
     Kit,
     SkillDescriber,
     Tool,
+    ToolResult,
     Turn,
     hookimpl,
     only_if,
 )
 
 from ._hermes import INTERNALS
+from .reasons import REASONS
 from .settings import Settings
 from .tools import TOOLS
 
@@ -32,7 +34,9 @@ feature = Feature(
     summary="Loads the skill that a message needs before the model has to ask for it.",
     settings=Settings,
     sends="4,000 characters of the current message and your skills' names, when the device is unsure",
+    line_pattern=r"Skill: loaded .{1,300} · /switchyard why",
     internals=INTERNALS,
+    reasons=REASONS,
 )
 
 
@@ -49,6 +53,30 @@ def decide_turn(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquir
 @hookimpl
 def services(kit: Kit[Settings]) -> Mapping[type, object]:
     return {SkillDescriber: kit.settings}
+
+
+@hookimpl
+@only_if("automatic_skill_learning")
+def after_tool(kit: Kit[Settings], result: ToolResult) -> Decision[None] | None:
+    if result.call.name != "skill_view" or not kit.settings.routes:
+        return None
+    from .learning.teaching import learn_from_opening
+
+    return learn_from_opening(kit, result)
+
+
+@hookimpl
+def slash(kit: Kit[Settings], words: list[str], last_turn: Turn | None, may_change_settings: bool) -> str:
+    from .slash import answer
+
+    return answer(kit, words, last_turn, may_change_settings)
+
+
+@hookimpl
+def explain(turn: Turn) -> Iterable[str]:
+    from .explanation import evidence
+
+    return evidence(turn)
 
 
 @hookimpl

@@ -6,7 +6,7 @@ import re
 
 from hermes_switchyard.text.ranking import STOP_WORDS
 
-from .skill import prose
+from .markdown import prose
 
 _HEADING = re.compile(
     r"\b(?:rules?|laws?|warn|caution|danger|safe|secur|privacy|legal|complian|ethic|important|critical|mandatory"

@@ -15,6 +15,7 @@ from .offer import Offer, Offers
 from .questions import REQUEST_CHARS, Ballot, Thresholds
 from .ranking.request import read
 from .ranking.router import Match, Ranking
+from .ranking.situation import Situation
 from .settings import Settings
 from .skill import Skill
 
@@ -29,7 +30,7 @@ _STEP_BREAK = re.compile(r"[;\n。；]|[.!?,]\s|\b(?:and then|then|and also|and)
 
 def select(kit: Kit[Settings], call: ToolCall) -> Result:
     offer, described = _offer(kit, call)
-    verdict = policy.judge(read(call.args["task"]), "", offer.names, offer.rank)
+    verdict = policy.judge(read(call.args["task"]), "", offer)
     ranking, given = verdict.ranking, {name: call.args.get(f"{name}_threshold") for name in Thresholds._fields}
     thresholds = Thresholds()._replace(**{name: value for name, value in given.items() if value is not None})
     common = {"candidate_count": int(offer.allowed.sum()), "thresholds": thresholds._asdict()}
@@ -83,6 +84,7 @@ def _offer(kit: Kit[Settings], call: ToolCall) -> tuple[Offer, bool]:
     if not any(item.get("description") for item in given):
         if (offer := kit.shared(Offers).of(call.turn)) is None:
             raise ToolError("execution_failed", "index_not_ready")
+        offer = evolve(offer, situation=Situation())  # the caller has a task in mind, whatever else is under way
         names = {item["name"].lower(): offer.names.get(item["name"].lower()) for item in given}
         if not given:
             return offer, False
@@ -96,10 +98,9 @@ def _offer(kit: Kit[Settings], call: ToolCall) -> tuple[Offer, bool]:
 def _rank_steps(offer: Offer, task: str) -> Ranking:
     """Each skill by the step of the task that it suits best."""
     whole = read(task)
-    steps = [step for step in map(read, _STEP_BREAK.split(whole.ask)) if step.terms][:_STEPS]
-    verdicts = [
-        policy.judge(step, "", offer.names, offer.rank) for step in [whole, *steps[: _STEPS * (len(steps) > 1)]]
-    ]
+    steps = [step for step in map(read, _STEP_BREAK.split(whole.ask)) if step.terms]
+    requests = [whole, *steps[:_STEPS]] if len(steps) > 1 else [whole]
+    verdicts = [policy.judge(request, "", offer) for request in requests]
     best: dict[str, Match] = {}
     for match in sorted((m for v in verdicts for m in v.ranking.matches), key=lambda match: -match.probability):
         best.setdefault(match.skill.name, match)

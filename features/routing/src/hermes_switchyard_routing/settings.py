@@ -37,6 +37,10 @@ class Settings:
     automatic_skill_platforms: tuple[str, ...] = setting(
         (), "Route only on these platforms, such as `cli` and `telegram`. Empty, or `all`, means everywhere."
     )
+    automatic_skill_show_loads: bool = setting(True, "Show a line under the reply when a skill is loaded.")
+    automatic_skill_learning: bool = setting(
+        True, "Learn from the skills that the model opens, and from corrections in your messages.", if_invalid=False
+    )
 
     def __attrs_post_init__(self) -> None:
         if not all(isinstance(text, str) for pair in self.candidates.items() for text in pair):

@@ -10,8 +10,11 @@ from attrs import evolve, frozen
 
 from hermes_switchyard import AddContext, Decision, HostedRanker, Inquiry, Kit, Reply, Turn
 
-from . import _hermes, delivery, history, policy
+from . import _hermes, delivery, follow_ups, history, mentions, policy
 from .catalog.library import Library
+from .explanation import Trace
+from .learning import teaching
+from .learning.teaching import Episode, Episodes
 from .loading import NotLoadedError, load
 from .offer import Offer, Offers
 from .policy import Verdict
@@ -33,25 +36,45 @@ def decide(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry:
     if not turn.accepts_context:
         return Decision("not_delivered", "message_has_images" if turn.has_images else "message_merged")
     request = read(turn.request)
-    if policy.needs_no_catalog(request, turn.previous):
+    previous = next((text for text in turn.earlier_requests if not mentions.corrects_routing(text)), "")
+    if policy.needs_no_catalog(request, previous):
         return Decision("skipped", "trivial_turn" if turn.request else "empty_task")
     if (offer := kit.shared(Offers).of(turn)) is None:
         return Decision("skipped", "index_not_ready")
-    rank = partial(_rank, kit, turn, offer, request)
-    return _Routing(kit, turn, offer, request, policy.judge(request, turn.previous, offer.names, rank)).decide()
+    if not kit.settings.kept_local and (ranker := kit.service(HostedRanker)):
+        offer = evolve(offer, second_opinion=partial(_ask_ranker, ranker, kit.settings, turn, request))
+    verdict = policy.judge(request, previous, offer)
+    trace = turn.state(Trace)
+    trace.verdict, trace.situation = verdict, offer.situation
+    _remember(kit, turn, request, verdict)
+    return _Routing(kit, turn, offer, request, verdict).decide()
 
 
-def _rank(
-    kit: Kit[Settings], turn: Turn, offer: Offer, current: Request, request: Request, refused: Sequence[str]
+def _ask_ranker(
+    ranker: HostedRanker,
+    settings: Settings,
+    turn: Turn,
+    current: Request,
+    request: Request,
+    ranking: Ranking,
+    skills: Sequence[Skill],
 ) -> Ranking:
-    ranking = offer.rank(request, refused)
-    # Only the current message may leave, never the one that it follows on from.
-    if ranking.matches and request is current and not kit.settings.kept_local and (ranker := kit.service(HostedRanker)):
-        skills = [skill for skill in offer.skills if skill.name.lower() not in refused]
-        deadline = kit.settings.automatic_skill_deadline_seconds
-        if similarities := ranker.rank(turn, [skill.summary for skill in skills], deadline):
-            return hosted.blend(ranking, skills, similarities)
-    return ranking
+    if request is not current:  # only the current message may leave, never the one that it follows on from
+        return ranking
+    skills = [skill for skill in skills if skill.name not in ranking.ruled_out]
+    similarities = ranker.rank(turn, [skill.summary for skill in skills], settings.automatic_skill_deadline_seconds)
+    return hosted.blend(ranking, skills, similarities) if similarities else ranking
+
+
+def _remember(kit: Kit[Settings], turn: Turn, request: Request, verdict: Verdict) -> None:
+    """Note which request a lesson would be about. For a correction or a follow-up, that is the one before."""
+    if mentions.corrects_routing(request.ask):
+        named = verdict.ranking.matches[0].skill.name if verdict.reason == "explicit_override" else ""
+        teaching.learn_from_correction(kit, turn, named)
+    elif verdict.request:
+        episodes = Episodes.of(turn.conversation)
+        goes_on = episodes.latest if follow_ups.follows_on(request) and verdict.reason != "local_match" else None
+        episodes.latest = Episode(turn.id, goes_on.request if goes_on else verdict.request)
 
 
 @frozen(slots=False)
@@ -71,7 +94,7 @@ class _Routing:
             return self._on_device()
         kept_local = self._why_kept_local()
         if not kept_local:  # a load has side effects, so one that Jev may overrule is not made in advance
-            fallback = self._point(verdict.pointers, verdict.reason)
+            fallback = self._point(skills[:1] if verdict.action == "load" else verdict.pointers, verdict.reason)
         else:
             fallback = self._on_device()
             if settings.kept_local or verdict.action == "load":
@@ -82,7 +105,7 @@ class _Routing:
         return Inquiry(ballot.questions(), partial(self._finish, ballot), fallback, REQUEST_CHARS, deadline)
 
     def _wants_jev(self) -> bool:
-        if policy.is_worth_asking(self.verdict):
+        if self.verdict.action == "unsure":
             return True
         has_candidates = bool(self.verdict.ranking.matches) and self.verdict.reason not in _SURE_WITHOUT_JEV
         return has_candidates and self.kit.settings.automatic_skill_jev_mode == "always"
@@ -124,24 +147,45 @@ class _Routing:
             self._decision("loaded", reason, skill=skill.name),
             effect=AddContext(partial(self._render, skill, loaded)),
             amounts={"skills_loaded": 1},
-            on_applied=None
-            if counted or rehearsal
-            else partial(kit.background, partial(_hermes.count_use, skill.name)),
+            line=delivery.line(skill) if kit.settings.automatic_skill_show_loads else "",
+            on_applied=partial(self._note_load, skill, count=not (counted or rehearsal)),
         )
 
+    def _note_load(self, skill: Skill, *, count: bool) -> None:
+        Episodes.of(self.turn.conversation).offer(self.turn.id, loaded=skill.name)
+        if count:
+            self.kit.background(partial(_hermes.count_use, skill.name))
+
     def _render(self, skill: Skill, loaded: delivery.Loaded, room: int) -> str | Decision[Any]:
-        return delivery.render(loaded, self.request.ask, room) or self._point([skill], "rules_do_not_fit")
+        others = self._fresh([other for other in self.verdict.pointers if other != skill])
+        also = f"\n{delivery.pointers(others)}" if others and self.verdict.action == "load" else ""
+        text = delivery.render(loaded, self.request.ask, room - len(also))
+        return text + also if text else self._point([skill], "rules_do_not_fit")
 
     def _point(self, skills: Sequence[Skill], reason: str) -> Decision[AddContext]:
         if not skills:
             return self._decision("nothing", reason)
-        if (tools := _hermes.tools_of(self.turn)) and "skill_view" not in tools.names:
+        if not self._can_open_skills:
             return self._decision("nothing", "skill_view_unavailable")
-        known = self._present | history.recently_pointed_to(self.turn.history)
-        if not (fresh := [skill for skill in skills if skill.name not in known]):
+        fresh = self._fresh(skills)
+        if skills[0] not in fresh:  # the rest, without the best, would mislead
             return self._decision("skipped", "already_suggested")
-        decision = self._decision("suggested", reason, skills=[skill.name for skill in fresh])
-        return evolve(decision, effect=AddContext(delivery.pointers(fresh)), amounts={"pointer_turns": 1})
+        names = [skill.name for skill in fresh]
+        return evolve(
+            self._decision("suggested", reason, skills=names),
+            effect=AddContext(delivery.pointers(fresh)),
+            amounts={"pointer_turns": 1},
+            on_applied=partial(Episodes.of(self.turn.conversation).offer, self.turn.id, pointed=names),
+        )
+
+    def _fresh(self, skills: Sequence[Skill]) -> list[Skill]:
+        known = self._present | history.recently_pointed_to(self.turn.history)
+        return [skill for skill in skills if skill.name not in known and self._can_open_skills]
+
+    @cached_property
+    def _can_open_skills(self) -> bool:
+        tools = _hermes.tools_of(self.turn)
+        return not tools or "skill_view" in tools.names
 
     def _decision(self, outcome: str, reason: str, **detail: Any) -> Decision[AddContext]:
         ranking = self.verdict.ranking

@@ -20,13 +20,15 @@ from attrs import asdict, astuple, evolve, fields, frozen
 from hermes_switchyard.storage import replacing
 from hermes_switchyard.text.ranking import STEMMER
 
+from ..markdown import first_line
 from ..ranking.index import Index
 from ..ranking.lexicon import DATA
 from ..ranking.vectors import Texts, texts_of
-from ..skill import Skill, first_line
+from ..scope import scope_of
+from ..skill import Skill
 from .files import Listing, list_skills, read_skill
 
-_VERSION = 4
+_VERSION = 5
 
 
 class Source(NamedTuple):
@@ -64,7 +66,7 @@ def take(source: Source, earlier: Snapshot | None) -> Snapshot:
     parts = [earlier.index.only(kept)]
     for found in filter(None, (read_skill(path) for path in listing.files if path not in unchanged)):
         description = source.descriptions.get(found.name) or found.description or first_line(found.body)
-        skill = evolve(found, description=description)
+        skill = evolve(found, description=description, exclusions=scope_of(description, found.body).exclusions)
         skills.append(evolve(skill, body=""))
         texts.append(f"{json.dumps(texts_of(skill))}\n".encode())
         parts.append(Index.of([skill]))

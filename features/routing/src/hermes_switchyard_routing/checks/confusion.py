@@ -74,5 +74,5 @@ def confused(skills: Sequence[Skill], pairs: Sequence[Pair], embedder: Embedder 
             to_embed=f"{first.to_embed} {second.to_embed}",
         )
         both = np.isin(involved, pair[:2])
-        if offer.router.rank(common, embedder, both).rivalry >= _RIVAL:
+        if offer.router.rank(common, offer.situation, embedder, both).rivalry >= _RIVAL:
             yield pair

@@ -8,18 +8,22 @@ from argparse import Namespace
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from hermes_switchyard import Embedder, Kit, UsageError
 from hermes_switchyard.console.datasets import read_rows, track
 
-from .. import policy
+from .. import delivery, policy
 from ..catalog import given
 from ..offer import Offer
 from ..ranking import weights
 from ..ranking.request import read
+from ..ranking.situation import History, Situation
 from ..settings import Settings
 
 _LABELS = {
-    "right_loaded": "right skill loaded",
+    "right_loaded": "right skill chosen to load",
+    "right_too_long": "  but its rules do not fit",
     "right_loaded_or_pointed": "right skill loaded or pointed to",
     "wrong_loaded": "wrong skill loaded",
     "top_1": "right skill ranked first",
@@ -32,7 +36,7 @@ _LABELS = {
 class Row(NamedTuple):
     text: str
     skills: Sequence[str]
-    previous: str = ""
+    history: History = ()
 
 
 class Outcome(NamedTuple):
@@ -41,6 +45,9 @@ class Outcome(NamedTuple):
     loaded: str | None
     pointed: Sequence[str]
     asks: bool
+    confidence: float
+    too_long: bool
+    """A turn would point to the skill in place of loading it."""
 
     @property
     def is_reached(self) -> bool:
@@ -73,22 +80,27 @@ def run(kit: Kit[Settings], options: Namespace) -> int:
 
 
 def outcome(offer: Offer, row: Row) -> Outcome:
-    verdict = policy.judge(read(row.text), row.previous, offer.names, offer.rank)
+    previous = next((entry["content"] for entry in reversed(row.history) if entry["role"] == "user"), "")
+    offer = evolve(offer, situation=Situation.of(row.history))
+    verdict = policy.judge(read(row.text), previous, offer)
     first = verdict.ranking.matches[0].skill.name if verdict.ranking.matches else None
-    if verdict.action == "load":
-        return Outcome(row.skills, first, first, (), False)
-    return Outcome(row.skills, first, None, [skill.name for skill in verdict.pointers], policy.is_worth_asking(verdict))
+    loaded, pointed = first if verdict.action == "load" else None, [skill.name for skill in verdict.pointers]
+    body = verdict.ranking.matches[0].skill.body if loaded else ""
+    too_long = bool(loaded) and not delivery.render(delivery.Loaded(loaded or "", body), row.text, delivery.USUAL_ROOM)
+    asks, confidence = verdict.action == "unsure", round(verdict.ranking.confidence, 3)
+    return Outcome(row.skills, first, loaded, pointed, asks, confidence, too_long)
 
 
 def figures(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Any]]:
     needing, others = [o for o in outcomes if o.right], [o for o in outcomes if not o.right]
     return {
         "right_loaded": _share([o.loaded in o.right for o in needing]),
+        "right_too_long": _share([o.loaded in o.right and o.too_long for o in needing]),
         "right_loaded_or_pointed": _share([o.is_reached for o in needing]),
         "wrong_loaded": _share([o.loaded not in (None, *o.right) for o in needing]),
         "top_1": _share([o.first in o.right for o in needing]),
         "needless_loaded": _share([o.loaded is not None for o in others]),
-        "needless_pointed": _share([bool(o.pointed) for o in others]),
+        "needless_pointed": _share([bool(o.pointed and not o.loaded) for o in others]),
         "would_ask_jev": _share([o.asks for o in outcomes]),
     }
 
@@ -103,7 +115,7 @@ def _row(row: Mapping[str, Any], place: str) -> Row:
         raise UsageError(f'{place}: "text", and "previous" if it is given, must be text')
     if not (isinstance(skills, list) and all(isinstance(name, str) for name in skills)):
         raise UsageError(f'{place}: "skills" must be a list of names, or [] if none should load')
-    return Row(text, skills, previous)
+    return Row(text, skills, [{"role": "user", "content": previous}] if previous else [])
 
 
 def _lines(report: Mapping[str, Any], misses: Sequence[Mapping[str, Any]]) -> Iterable[str]:

@@ -12,7 +12,7 @@ from .signals import CANDIDATES
 from .weights import softmax
 
 # No weights are fitted to a hosted model. So a clear favourite of its own earns a pointer, and a load takes both.
-_SAY = 0.55
+_SAY = 0.45
 _UNRELATED, _RELATED = 0.25, 0.5
 _TEMPERATURE = 0.04
 

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from hermes_switchyard.text.ranking import term_counts, terms
 
-from ..skill import Skill, when_to_use
+from ..scope import scope_of
+from ..skill import Skill
 from . import lexicon
 from .request import pairs
 
@@ -25,7 +26,6 @@ FIELD_NAMES = ("name", "description", "tags", "when", "body", "cues", "examples"
 FIELDS = NAME, DESCRIPTION, TAGS, WHEN, BODY, CUES, EXAMPLES = range(7)
 _FIELD_WEIGHTS = np.array([3, 2, 2, 0.7, 0.4, 2, 1], np.float32)
 _LENGTH_PENALTIES = np.array([0.3, 0.5, 0.3, 0.5, 0.75, 0.3, 0.5], np.float32)
-_BODY_CHARS = 60_000
 _FIELD_BITS = np.array([1, 2, 2, 2, 5, 1, 3], np.uint16)  # BM25 saturates, so higher counts would add little
 _FIELD_SHIFTS = np.cumsum(_FIELD_BITS, dtype=np.uint16) - _FIELD_BITS
 _MOST = 2**_FIELD_BITS - 1
@@ -101,13 +101,13 @@ def _counts(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
 
 
 def _index_one(skill: Skill, examples: lexicon.Examples) -> Index:
-    body = skill.body[:_BODY_CHARS]
+    scope = scope_of(skill.description, skill.body)
     fields = [
         _with_pairs([skill.name]),
-        _with_pairs([skill.description]),
+        _with_pairs([scope.description]),
         _with_pairs(skill.tags),
-        _with_pairs([when_to_use(body)]),
-        term_counts(body),
+        _with_pairs([scope.when]),
+        term_counts(scope.body),
         _with_pairs([examples.cues]),
         _with_pairs(examples.requests),
     ]

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from attrs import frozen
 
 from hermes_switchyard.text.courtesy import COURTESIES
+from hermes_switchyard.text.pastes import Paste, part
 from hermes_switchyard.text.ranking import STOP_WORDS, terms
 
 from . import lexicon
@@ -24,12 +25,9 @@ _ASK_TERMS = 48
 _PASTED_TERMS = 48
 
 _WORD = re.compile(r"[^\W_]{1,40}")
-_MACHINE_LINE = re.compile(r"\s{2}|\t|```|[\[{<>$+|=#]|\d{2,4}[-:/]\d|Traceback|\w*(?:Error|Exception)\b.*:")
-_ABOUT_THE_WORDING = re.compile(
-    r"\b(?:words?|sentences?|characters|spell\w*|typos?|grammar|tone|rude|sound|shorten|re(?:phrase|word)|proofread)\b"
-    r"[^.]{0,40}[:?]$",
-    re.IGNORECASE,
-)
+_POINTS_AT_A_TEXT = re.compile(r"\b(?:th(?:is|ese)|following|below|here)\b.*\?$|:$", re.IGNORECASE)
+_FILE_PATTERN = re.compile(r"\*\.[\w{},]+")  # it speaks of a kind of file, and gives none to work on
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|(?<=:)\n")
 _DESTINATION = re.compile(r"\b(?:to|on|in|into|via|through|with|over|from|using|my|our) (?:(?:my|our|the|an?) )?(\w+)")
 _CONCEPTUAL = re.compile(
     r"^(?:(?:can|could) you |please )?(?:explain|define|describe|eli5|tell me about)\b(?! (?:this|that|my|our)\b)"
@@ -71,6 +69,8 @@ def read(message: str) -> Request:
         message = f"{message[:_EDGE_CHARS]}\n\n{message[-_EDGE_CHARS:]}"
     message = unicodedata.normalize("NFKC", message).encode(errors="replace").decode().replace("\r\n", "\n").strip()
     ask, pasted = _split(message)
+    if patterns := _FILE_PATTERN.findall(ask):
+        ask, pasted = _FILE_PATTERN.sub("*.", ask), " ".join([*patterns, pasted])
     words = _WORD.findall(ask.lower())
     ordered = terms(ask)
     asked = _distinct(ordered, _ASK_TERMS)
@@ -99,36 +99,51 @@ def _distinct(found: Sequence[str], limit: int) -> list[str]:
 
 
 def _split(message: str) -> tuple[str, str]:
-    """The ask is the opening paragraph and a short closing one, less their lines of code or log."""
+    """The ask is the opening paragraph and a short closing one, and never a pasted block."""
     if "\n" not in message:
         if len(message) > _ASK_CHARS + _CLOSING_CHARS:
-            closing = len(message) - _CLOSING_CHARS
-            return f"{message[: _ASK_CHARS - _CLOSING_CHARS]} {message[closing:]}", message
+            end = message[-_CLOSING_CHARS:]
+            return f"{message[: _ASK_CHARS - _CLOSING_CHARS]} {end}", message
         return message, ""
-    paragraphs = [paragraph.split("\n") for paragraph in re.split(r"\n\s*\n|(?<=:)\n", message)]
-    paragraphs = [lines for lines in paragraphs if not _is_courtesy(lines)] or paragraphs
-    opening = next(filter(None, (" ".join(filter(_is_prose, lines)) for lines in paragraphs)), "")
-    if len(opening) <= _CLOSING_CHARS and _ABOUT_THE_WORDING.search(opening):  # what follows is a text, however short
-        return opening, message
-    last = paragraphs[-1][-1]
-    apart = len(paragraphs) > 1 and len(paragraphs[-1]) == 1
-    unheard = last not in opening[: _ASK_CHARS - _CLOSING_CHARS]
-    closes = unheard and _is_prose(last) and len(last) <= _CLOSING_CHARS and (apart or not _is_prose(paragraphs[-1][0]))
-    if closes and len(opening) > 2 * _CLOSING_CHARS:  # a pasted text, and then what to do with it
-        return f"{last} {opening[:_CLOSING_CHARS]}", message
-    ask = f"{opening[: _ASK_CHARS - _CLOSING_CHARS]} {last}" if closes else opening[:_ASK_CHARS]
-    return ask.strip() or message[:_CLOSING_CHARS], message
+    paragraphs = _paragraphs(message)
+    written = [text for text in paragraphs if text]
+    if not written:
+        return message[:_CLOSING_CHARS], message
+    opening, closing = written[0], written[-1].rpartition("\n")[2]
+    if len(paragraphs) == 1 and len(opening) <= _ASK_CHARS:
+        return opening, ""
+    # After "translate this:", prose is the text to work on. After a pasted log, it is the user again.
+    introduces = _POINTS_AT_A_TEXT.search(opening) and not (len(paragraphs) > 2 and not paragraphs[-2])
+    if introduces or len(written) == 1 or not paragraphs[-1] or len(closing) > _CLOSING_CHARS:
+        return opening[:_ASK_CHARS], message
+    if len(opening) > 2 * _CLOSING_CHARS:  # a pasted text, and then what to do with it
+        return f"{closing} {opening[:_CLOSING_CHARS]}", message
+    return f"{opening} {closing}", message
 
 
-def _is_courtesy(lines: Sequence[str]) -> bool:
-    """A greeting or a sign-off, perhaps with a name."""
-    words = _WORD.findall(" ".join(lines).lower())
-    return 0 < len(words) <= 4 and words[0] in PLEASANTRIES and len(set(words) - PLEASANTRIES - STOP_WORDS) <= 1
+def _paragraphs(message: str) -> list[str]:
+    """With an empty one for each pasted block, and without those that say nothing: "Hi Sam!", "# Task", "Do this:"."""
+    paragraphs: list[str] = []
+    pieces = part(message).pieces
+    for is_block, run in groupby(range(len(pieces)), key=lambda at: _is_block(pieces, at)):
+        if is_block:
+            paragraphs.append("")
+        else:
+            text = "".join(piece if isinstance(piece, str) else piece.text for piece in (pieces[at] for at in run))
+            paragraphs += filter(_says_something, map(str.strip, _PARAGRAPH_BREAK.split(text)))
+    return paragraphs
 
 
-def _is_prose(line: str) -> bool:
-    wordy = sum(character.isalpha() or character == " " for character in line)
-    return bool(line) and not _MACHINE_LINE.match(line) and wordy >= 0.7 * len(line)
+def _is_block(pieces: Sequence[str | Paste], at: int) -> bool:
+    """A paste on lines of its own. A command quoted in a sentence is part of what is asked."""
+    return isinstance(pieces[at], Paste) and (at == 0 or pieces[at - 1] == "\n")
+
+
+def _says_something(paragraph: str) -> bool:
+    words = _WORD.findall(paragraph.lower())
+    telling = set(words) - PLEASANTRIES - STOP_WORDS
+    is_courtesy = 0 < len(words) <= 4 and words[0] in PLEASANTRIES and len(telling) <= 1
+    return bool(telling) and not is_courtesy
 
 
 def _is_foreign(words: Sequence[str]) -> bool:

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import Factory, frozen
 from numpy.typing import NDArray
 
 from hermes_switchyard import Embedder
+from hermes_switchyard.text.ranking import terms
 
 from ..skill import Skill
-from . import signals, weights
-from .index import Index
+from . import lexicon, signals, weights
+from .index import Floats, Index
 from .request import Request
+from .situation import Situation
 from .vectors import Vectors
 
 POINTERS = 3
 
 _CHANCE_LIKENESS = 0.15
+_COINCIDENCE = 0.2
+_RARER = 0.2
+_LEAD_SHARPNESS = 4  # so that only a near tie is held back
 
 
 class Match(NamedTuple):
@@ -28,6 +33,10 @@ class Match(NamedTuple):
     """That this skill is a right one for the request."""
     related: bool = True
     """It shares a word or some meaning with the request. In a small catalog even the best may not."""
+    shared: Sequence[str] = ()
+    """The request's terms that the skill is said to be for."""
+    lesson: str = ""
+    """The kind of the last lesson that moved its probability, if one did."""
 
 
 @frozen
@@ -39,6 +48,8 @@ class Ranking:
     """The next best after `matches`, unscored."""
     rivalry: float = 0.0
     """The odds of the second skill against the first, given that one of them is right."""
+    ruled_out: Mapping[str, str] = Factory(dict)
+    """By name: why a skill that looked likely is not among the matches."""
 
     @property
     def confidence(self) -> float:
@@ -47,7 +58,7 @@ class Ranking:
     @property
     def promise(self) -> float:
         """The probability that a right skill is among the first few."""
-        return sum(match.probability for match in self.matches[:POINTERS])
+        return sum(match.probability for match in self.matches[:POINTERS] if match.related)
 
 
 @frozen(eq=False)
@@ -57,27 +68,53 @@ class Router:
     vectors: Vectors | None = None
 
     def rank(
-        self, request: Request, embedder: Embedder | None = None, allowed: NDArray[np.bool_] | None = None
+        self, request: Request, situation: Situation, embedder: Embedder | None, allowed: NDArray[np.bool_]
     ) -> Ranking:
         """Lexical, unless `embedder` is the one that made the vectors."""
-        allowed = np.ones(len(self.skills), bool) if allowed is None else allowed
         if not (allowed.any() and request.words):
             return Ranking()
-        tier, meaning, vector = weights.LEXICAL, None, None
+        meaning = None
         if embedder and self.vectors and self.vectors.embedder == embedder.name:
-            tier, vector = embedder.name, embedder.embed(request.to_embed)
-            meaning = self.vectors, vector
-        fitted = weights.fitted()[tier]
-        found = signals.gather(request, self.index, allowed, meaning)
+            meaning = signals.Meaning(self.vectors, embedder.embed(request.to_embed))
+        fitted = weights.shipped(meaning.catalog.embedder if meaning else weights.LEXICAL)
+        found = signals.gather(request, situation, self.skills, self.index, allowed, meaning)
+        ruled_out = {self.skills[position].name: why for position, why in found.ruled_out.items()}
+        if not len(found.positions):
+            return Ranking(ruled_out=ruled_out)
+
         scores = weights.scores_of(found, fitted.order)
         best = np.argsort(-scores, kind="stable")
-        evidence = weights.gate_input(found.skills[best], scores[best], found.request, fitted.intent(request, vector))
-        judged = weights.softmax(fitted.gate(evidence))
-        rivals = judged[weights.WRONG] * weights.softmax(scores[best[1:]]) if len(best) > 1 else []
-        probabilities = np.minimum.accumulate([judged[weights.RIGHT], *rivals]).tolist()
-        skills = [self.skills[position] for position in found.positions[best]]
-        others = [self.skills[position] for position in found.others.tolist()]
-        rivalry = float(np.exp(scores[best[1]] - scores[best[0]])) if len(best) > 1 else 0.0
-        related = (found.skills[best, 0] > (_CHANCE_LIKENESS if meaning else 0)).tolist()
-        matches = list(map(Match, skills, probabilities, related))
-        return Ranking(matches, "hybrid" if meaning else "lexical", others, rivalry)
+        intents = fitted.intents(request, meaning.request if meaning else None)
+        evidence = weights.gate_input(found.skills[best], scores[best], found.request, intents)
+        probabilities = _probabilities(weights.softmax(fitted.gate(evidence)), scores[best])
+        is_related = found.skills[:, 0] > (_CHANCE_LIKENESS if meaning else 0)
+        matches = [
+            Match(self.skills[found.positions[at]], probability, bool(is_related[at]), found.shared[at])
+            for at, probability in zip(best.tolist(), probabilities, strict=True)
+        ]
+        if _rests_on_an_everyday_word(matches[0], request):
+            matches = [match._replace(probability=_COINCIDENCE * match.probability) for match in matches]
+        return Ranking(
+            matches=matches,
+            basis="hybrid" if meaning else "lexical",
+            others=[self.skills[position] for position in found.others.tolist()],
+            rivalry=float(np.exp(scores[best[1]] - scores[best[0]])) if len(best) > 1 else 0.0,
+            ruled_out=ruled_out,
+        )
+
+
+def _rests_on_an_everyday_word(match: Match, request: Request) -> bool:
+    """They share only the commoner part of the skill's name, and each is about something that the other lacks."""
+    name = terms(match.skill.name.replace("_", " "))
+    if len(match.shared) != 1 or match.shared[0] not in name or request.foreign:
+        return False
+    bar = lexicon.word(match.shared[0]).rarity + _RARER
+    return all(any(lexicon.word(term).rarity > bar for term in side) for side in (name, request.terms))
+
+
+def _probabilities(judged: Floats, scores: Floats) -> list[float]:
+    """The first can be no surer than its lead allows. The rivals share the chance that it is the wrong one."""
+    needed = judged[weights.RIGHT] + judged[weights.WRONG]
+    first = min(judged[weights.RIGHT], needed * weights.softmax(_LEAD_SHARPNESS * scores)[0])
+    rivals = (needed - first) * weights.softmax(scores[1:]) if len(scores) > 1 else []
+    return list(map(float, np.minimum.accumulate([first, *rivals])))

@@ -2,39 +2,55 @@
 
 from __future__ import annotations
 
-import string
-from collections.abc import Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hermes_switchyard import MAX_OPTIONS
+from hermes_switchyard.text.ranking import terms
 
-from . import lexicon
-from .index import BODY, CUES, DESCRIPTION, EXAMPLES, FIELD_NAMES, NAME, TAGS, Floats, Index, Positions
+from ..skill import Skill
+from . import exclusions, lexicon, versions
+from .index import BODY, CUES, DESCRIPTION, EXAMPLES, FIELD_NAMES, NAME, TAGS, WHEN, Floats, Index, Positions
+from .query import Query, corrected, saturated, weigh
 from .request import Request
+from .situation import Situation
 from .vectors import Vectors, likeness
 
 CANDIDATES = 12
-REQUEST_SIGNALS = ("words", "term_weight", "share_known", "has_paste", "conceptual", "foreign", "catalog_size")
+REQUEST_SIGNALS = (
+    "words", "term_weight", "share_known", "has_paste", "conceptual", "foreign", "catalog_size",
+    "has_history", "calls", "edits", "was_asked", "share_under_way",
+)  # fmt: skip
 
+_CONTESTS = ("blend", "asked_of_best", "share_anywhere", "in_description", "in_body")
 _BY_WORDS = (
     "blend", *(f"in_{name}" for name in FIELD_NAMES), "share_matched", "share_in_head", "share_anywhere",
     "rare_matched", "best_term", "rarest_in_head", "rarest_in_name", "rarest_missing", "destination_missing",
     "destination_in_head", "terms_in_head", "terms_anywhere", "name_share", "rare_name_share", "pairs_in_head",
     "pairs_anywhere", "body_length", "description_length", "has_examples", "asked", "asked_of_best", "pasted",
-    "pasted_of_best",
+    "pasted_of_best", "opening_matched", "weight_missing", "excluded", "crowd", "family", "name_missing",
+    *(f"lead_on_{name}" for name in _CONTESTS),
 )  # fmt: skip
-_BY_MEANING = ("like_whole", "behind_on_whole", "like_summary", "behind_on_summary", "like_everything")
-_SATURATION = 1.5
-_PRIOR_SKILLS = 30  # a small catalog says little about which words are common, so typical skills stand in
-_RAREST_SHARE = 1 / 250
+_BY_MEANING = ("like_whole", "lead_on_whole", "like_summary", "lead_on_summary", "like_everything", "like_rivals")
 _GLOSS_WEIGHT = 0.7
 _PASTED_WEIGHT = 0.3
 _LEXICAL_WEIGHT = 0.12
-_CORRECTED_TERMS = 4
+_OPENING_TERMS = 2  # an order opens with what is to be done, and to what
+_RIVALS = 4
+_FAMILY = re.compile("[-_:]")  # siblings often share the first part of their names
+_MANY_CALLS = 20
 _HEAD = [NAME, DESCRIPTION, TAGS, CUES]
+_CLAIMS = [*_HEAD, WHEN, EXAMPLES]
+
+
+class Meaning(NamedTuple):
+    catalog: Vectors
+    request: Floats
 
 
 class Signals(NamedTuple):
@@ -47,88 +63,89 @@ class Signals(NamedTuple):
     """No candidate has a body."""
     others: Positions
     """The next best, as many as one question to Jev can hold."""
-
-
-class _Terms(NamedTuple):
-    """Terms of the request. The arrays are by term."""
-
-    texts: Sequence[str]
-    weights: Floats
-    rarities: Floats
-    known: NDArray[np.bool_]
-    scores: Floats
-    """BM25F, by skill."""
+    shared: Sequence[Sequence[str]]
+    """For each candidate, the request's terms that it is said to be for."""
+    ruled_out: Mapping[int, str]
+    """By position in the catalog: why a skill that looked likely is no candidate."""
 
 
 def gather(
-    request: Request, index: Index, allowed: NDArray[np.bool_], meaning: tuple[Vectors, Floats] | None = None
+    request: Request,
+    situation: Situation,
+    skills: Sequence[Skill],
+    index: Index,
+    allowed: NDArray[np.bool_],
+    meaning: Meaning | None = None,
 ) -> Signals:
-    """`meaning` is the catalog's vectors and the request's. At least one skill must be allowed."""
-    own = request.terms if request.foreign else _corrected(request.terms, index)
+    """At least one skill must be allowed. There may be no candidates all the same."""
+    own = request.terms if request.foreign else corrected(request.terms, index)
     gloss_weight = 1 if request.foreign else _GLOSS_WEIGHT
-    asked = _weigh([*own, *request.glossed], [1] * len(own) + [gloss_weight] * len(request.glossed), index)
-    pasted = _weigh(request.pasted, [1] * len(request.pasted), index)
+    asked = weigh([*own, *request.glossed], [1] * len(own) + [gloss_weight] * len(request.glossed), index)
+    pasted = weigh(request.pasted, [1] * len(request.pasted), index)
     lexical = asked.scores + _PASTED_WEIGHT * pasted.scores
-    similarities = likeness(meaning[0].wholes, meaning[1]) if meaning else np.zeros(len(index))
+    similarities = likeness(meaning.catalog.wholes, meaning.request) if meaning else np.zeros(len(index))
     blend = np.where(allowed, _LEXICAL_WEIGHT * lexical + similarities, -np.inf)
     shortlist = np.argsort(-blend, kind="stable")[: min(MAX_OPTIONS, allowed.sum())]
     positions = shortlist[:CANDIDATES]
 
-    columns = {"blend": blend[positions], **_by_words(request, asked, index, positions)}
+    counts = index.lookup(asked.texts, positions)
+    shared = [list(compress(asked.texts, row)) for row in np.transpose(counts[..., _CLAIMS].any(2))]
+    candidates = [skills[position] for position in positions]
+    excluded, objections = _objections(request, asked, candidates, shared)
+    columns = _by_words(request, asked, index, positions, counts)
+    columns |= {
+        "blend": blend[positions],
+        "crowd": _mean_of_rivals(np.tile(blend[positions], (len(positions), 1))),
+        "excluded": excluded,
+    }
     for name, scores in (("asked", asked.scores), ("pasted", pasted.scores)):
         columns[name] = scores[positions]
         columns[f"{name}_of_best"] = scores[positions] / (scores[allowed].max() + 0.2)
+    columns |= {f"lead_on_{name}": _lead(columns[name]) for name in _CONTESTS}
+    columns["name_missing"] = np.array([_rarest_missing(skill.name, asked.texts) for skill in candidates])
+    families = np.array([_FAMILY.split(skill.name)[0] for skill in candidates])
+    columns["family"] = _mean_of_rivals(families[:, None] == families)
     if meaning:
-        columns |= _by_meaning(*meaning, similarities, positions)
-    skills = np.array([columns[name] for name in skill_signals(bool(meaning))], np.float32).T
-    about = _about(request, asked, int(allowed.sum()))
-    bare = not index.lengths[positions, BODY].any()
-    in_order = np.array([about[name] for name in REQUEST_SIGNALS], np.float32)
-    return Signals(positions, skills, in_order, bare, shortlist[CANDIDATES:])
+        columns |= _by_meaning(meaning, similarities, positions)
+
+    stands = np.array([not objection for objection in objections])
+    about = _about(request, asked, int(allowed.sum())) | _under_way(situation, asked)
+    return Signals(
+        positions=positions[stands],
+        skills=np.array([columns[name] for name in skill_signals(bool(meaning))], np.float32).T[stands],
+        request=np.array([about[name] for name in REQUEST_SIGNALS], np.float32),
+        bare=not index.lengths[positions, BODY].any(),
+        others=shortlist[CANDIDATES:],
+        shared=list(compress(shared, stands)),
+        ruled_out={position: why for position, why in zip(positions.tolist(), objections, strict=True) if why},
+    )
+
+
+def _objections(
+    request: Request, asked: Query, candidates: Sequence[Skill], shared: Sequence[Sequence[str]]
+) -> tuple[Floats, list[str]]:
+    """For each candidate: how much of the request it excludes, and what rules it out, if anything does."""
+    weights = dict(zip(asked.texts, asked.weights.tolist(), strict=True))
+    excluded, objections = [], []
+    for skill, claimed in zip(candidates, shared, strict=True):
+        found = exclusions.judge(skill, weights, set(claimed))
+        excluded.append(found.weight)
+        span = versions.span_of(skill.name, skill.description)
+        if span and versions.conflicts(span, request.ask):
+            objections.append("it is for another version")
+        else:
+            objections.append(found.case and f'it says it is not for "{found.case}"')
+    return np.array(excluded), objections
 
 
 def skill_signals(by_meaning: bool) -> tuple[str, ...]:
     return _BY_WORDS + _BY_MEANING if by_meaning else _BY_WORDS
 
 
-def _weigh(texts: Sequence[str], boosts: Sequence[float], index: Index) -> _Terms:
-    starts, ends = index.spans(texts)
-    rarities, usual_shares = np.array([lexicon.word(text) for text in texts]).reshape(-1, 2).T
-    shares = (ends - starts + _PRIOR_SKILLS * usual_shares) / (len(index) + _PRIOR_SKILLS)
-    weights = np.log(np.clip(shares, _RAREST_SHARE, 0.9)) / np.log(_RAREST_SHARE) * boosts
-    scores = np.zeros(len(index))
-    for weight, start, end in zip(weights, starts, ends, strict=True):
-        if end > start:
-            positions, frequencies = index.frequencies(start, end)
-            scores[positions] += weight * _saturated(frequencies)
-    return _Terms(texts, weights, rarities, ends > starts, scores)
-
-
-def _corrected(texts: Sequence[str], index: Index) -> list[str]:
-    """Replace a word that neither English nor the catalog has with the catalog's commonest one slip away."""
-    starts, ends = index.spans(texts)
-    unknown = [
-        text
-        for text, having in zip(texts, ends - starts, strict=True)
-        if not having and 5 <= len(text) <= 14 and text.isascii() and text.isalpha() and lexicon.word(text).rarity == 1
-    ]
-    corrections = {}
-    for text in unknown[:_CORRECTED_TERMS]:
-        cuts = [(text[:at], text[at:]) for at in range(1, len(text))]
-        slips = [head + tail[1:] for head, tail in cuts]
-        slips += [head + tail[1] + tail[0] + tail[2:] for head, tail in cuts[:-1]]
-        slips += [head + letter + tail for head, tail in cuts for letter in string.ascii_lowercase]
-        starts, ends = index.spans(slips)
-        if (ends > starts).any():
-            corrections[text] = slips[np.argmax(ends - starts)]
-    return [corrections.get(text, text) for text in texts]
-
-
-def _by_words(request: Request, asked: _Terms, index: Index, positions: Positions) -> dict[str, Floats]:
-    # Each of these is by term, then candidate, then field.
-    counts = index.lookup(asked.texts, positions)
+def _by_words(request: Request, asked: Query, index: Index, positions: Positions, counts: Floats) -> dict[str, Floats]:
+    # Like `counts`, each of these is by term, then candidate, then field.
     scaled = counts * index.scales[positions]
-    strength = _saturated(scaled.sum(2))
+    strength = saturated(scaled.sum(2))
     anywhere = counts.any(2)
     in_head = counts[..., _HEAD].any(2)
     in_name = counts[..., NAME] > 0
@@ -141,7 +158,7 @@ def _by_words(request: Request, asked: _Terms, index: Index, positions: Position
     lengths = index.lengths[positions]
     name_words = (lengths[:, NAME] + 1) / 2  # the length counts pairs too
     name_share = np.minimum(in_name.sum(0) / name_words, 1)
-    by_field = np.sqrt((weights[..., None] * _saturated(scaled)).sum(0))
+    by_field = np.sqrt((weights[..., None] * saturated(scaled)).sum(0))
     return {
         **{f"in_{name}": by_field[:, field] for field, name in enumerate(FIELD_NAMES)},
         "share_matched": (weights * strength).sum(0) / total,
@@ -162,22 +179,26 @@ def _by_words(request: Request, asked: _Terms, index: Index, positions: Position
         "pairs_anywhere": np.log1p(paired.any(2).sum(0)),
         "body_length": np.log1p(lengths[:, BODY]) / 7,
         "description_length": np.log1p(lengths[:, DESCRIPTION]) / 4,
+        "opening_matched": strength[:_OPENING_TERMS].sum(0) / _OPENING_TERMS,
+        "weight_missing": np.log1p((weights * ~anywhere).sum(0)),
         "has_examples": np.minimum(lengths[:, EXAMPLES], 1),
     }
 
 
-def _by_meaning(vectors: Vectors, vector: Floats, similarities: Floats, positions: Positions) -> dict[str, Floats]:
+def _by_meaning(meaning: Meaning, similarities: Floats, positions: Positions) -> dict[str, Floats]:
+    vectors, vector = meaning
     whole, summary = similarities[positions], likeness(vectors.summaries[positions], vector)
     return {
         "like_whole": whole,
-        "behind_on_whole": whole - whole.max(),
+        "lead_on_whole": _lead(whole),
         "like_summary": summary,
-        "behind_on_summary": summary - summary.max(),
+        "lead_on_summary": _lead(summary),
         "like_everything": vectors.typical[positions] - vectors.typical.mean(),
+        "like_rivals": _mean_of_rivals(vectors.among(positions)),
     }
 
 
-def _about(request: Request, asked: _Terms, skills: int) -> dict[str, float]:
+def _about(request: Request, asked: Query, skills: int) -> dict[str, float]:
     total = asked.weights.sum()
     return {
         "words": np.log1p(len(request.words)),
@@ -190,8 +211,32 @@ def _about(request: Request, asked: _Terms, skills: int) -> dict[str, float]:
     }
 
 
-def _saturated(frequencies: Floats) -> Floats:
-    return frequencies / (frequencies + _SATURATION)
+def _under_way(situation: Situation, asked: Query) -> dict[str, float]:
+    familiar = np.array([text in situation.vocabulary for text in asked.texts], bool)
+    return {
+        "has_history": situation.messages > 0,
+        "calls": np.log1p(min(situation.calls, _MANY_CALLS)),
+        "edits": situation.edits,
+        "was_asked": situation.was_asked,
+        "share_under_way": asked.weights[familiar].sum() / (asked.weights.sum() + 0.5),
+    }
+
+
+def _rarest_missing(name: str, asked: Sequence[str]) -> float:
+    """A request that has only the everyday part of a name is seldom for that skill."""
+    return max((lexicon.word(term).rarity for term in terms(name.replace("_", " ")) if term not in asked), default=0.0)
+
+
+def _lead(values: Floats) -> Floats:
+    """Each candidate's value, less the best of the others'."""
+    best, second = np.sort(np.append(values, 0))[::-1][:2]
+    return np.asarray(np.where(values == best, best - second, values - best))
+
+
+def _mean_of_rivals(between: NDArray[Any]) -> Floats:
+    """From a table by candidate and candidate. Among siblings, a good match is often not the best one."""
+    is_rival = ~np.eye(len(between), dtype=bool)[:, :_RIVALS]
+    return np.asarray((between[:, :_RIVALS] * is_rival).sum(1) / np.maximum(is_rival.sum(1), 1))
 
 
 def _most(values: Floats) -> Floats:

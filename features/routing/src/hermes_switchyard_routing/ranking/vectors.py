@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from hermes_switchyard.text.ranking import STOP_WORDS
 
-from ..skill import Skill, prose, when_to_use
+from ..markdown import prose
+from ..scope import scope_of
+from ..skill import Skill
 from . import lexicon
-from .index import Floats
+from .index import Floats, Positions
 
 _BATCH_SKILLS = 32
 _PASSAGES = 4
@@ -49,6 +51,15 @@ class Vectors:
         """By skill: its likeness to the catalog as a whole. Skills high in it are near to every request."""
         return likeness(self.wholes, self.wholes.mean(0, np.float32) / _STEPS_PER_UNIT)
 
+    def among(self, positions: Positions) -> Floats:
+        """The likeness of each of these skills to each."""
+        rows = self.wholes[positions] / np.float32(_STEPS_PER_UNIT)
+        return np.asarray(np.einsum("ik,jk->ij", rows, rows))
+
+
+def rounded(vectors: Floats) -> Rounded:
+    return np.rint(vectors * _STEPS_PER_UNIT).clip(-127, 127).astype(np.int8)
+
 
 def likeness(rows: Rounded, vector: Floats) -> Floats:
     # einsum, since a matrix product would copy the rows and wake BLAS's threads.
@@ -58,11 +69,12 @@ def likeness(rows: Rounded, vector: Floats) -> Floats:
 def texts_of(skill: Skill, examples: Callable[[Skill], lexicon.Examples] = lexicon.examples) -> Texts:
     """A skill's summary, passages and example requests. The three groups count equally."""
     name = re.sub(r"[-_]|(?<=[a-z]{2})(?=[A-Z])", " ", skill.name)
-    summary = f"{name}: {skill.description} {', '.join(skill.tags)}".strip()[:_SUMMARY_CHARS]
+    scope = scope_of(skill.description, skill.body)
+    summary = f"{name}: {scope.description} {', '.join(skill.tags)}".strip()[:_SUMMARY_CHARS]
     room = _PASSAGES * _PASSAGE_CHARS
-    opening = prose(f"{when_to_use(skill.body)[: room // 2]}\n{skill.body[: 4 * room]}")[:room]
+    opening = prose(f"{scope.when[: room // 2]}\n{scope.body[: 4 * room]}")[:room]
     passages = [opening[start : start + _PASSAGE_CHARS] for start in range(0, len(opening), _PASSAGE_CHARS)]
-    return [[summary], passages, list(examples(skill).requests) or _restated(skill.description)]
+    return [[summary], passages, list(examples(skill).requests) or _restated(scope.description)]
 
 
 def _restated(description: str) -> list[str]:
@@ -78,7 +90,7 @@ def _means(texts: Iterator[Texts], embed: Callable[[Sequence[str]], Floats]) -> 
         for groups in batch:
             means = [_unit(np.sum(list(islice(rows, len(group))), 0)) for group in groups if group]
             both = np.array([means[0], _unit(np.sum(means, 0))])
-            yield np.rint(both * _STEPS_PER_UNIT).clip(-127, 127).astype(np.int8)
+            yield rounded(both)
 
 
 def _unit(vector: Floats) -> Floats:

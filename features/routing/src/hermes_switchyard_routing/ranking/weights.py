@@ -1,16 +1,18 @@
-"""The fitted weights, and the little arithmetic that applies them. `training/routing/fit.py` writes the file."""
+"""The fitted weights, and the little arithmetic that applies them. `training/routing/fit.py` writes the files."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hermes_switchyard import Embedder
-from hermes_switchyard.storage.weights import read_weights
+from hermes_switchyard.storage.weights import Inputs, read_weights
 from hermes_switchyard.text.ranking import STEMMER, STOP_WORDS
 
 from .index import Floats
@@ -18,12 +20,16 @@ from .lexicon import DATA
 from .request import Request
 from .signals import REQUEST_SIGNALS, Signals, skill_signals
 
-WEIGHTS, VERSION = DATA / "weights.json", 2
-INPUTS = {"terms": [STEMMER], "skill signals": skill_signals(by_meaning=True), "request signals": REQUEST_SIGNALS}
+FOLDER, VERSION = DATA / "weights", 3
 LEXICAL = "lexical"
+"""In place of an embedder's name, for the weights that go by words alone."""
 RIGHT, WRONG, NO_SKILL = range(3)
+INTENTS = ("needs_skill", "work_in_hand")
+REWORDING_SIGNALS = ("words", "meaning")
 
 _BLEND_SHARPNESS = 12
+_WIDEST_MARGIN = 8
+_PHRASING_WORDS = 60
 
 
 class Network(NamedTuple):
@@ -41,31 +47,39 @@ class Network(NamedTuple):
         return np.tanh(rows @ self.inner + self.inner_bias) @ self.outer + self.bias
 
 
-class Intent(NamedTuple):
-    """Whether a request sounds like one for a skill, whatever the catalog holds."""
+class Probe(NamedTuple):
+    """The log-odds that a request has one of the `INTENTS`, whatever the catalog holds."""
 
     phrasing: Mapping[str, float]
     meaning: Floats
+    bias: float
 
-    def __call__(self, request: Request, vector: Floats | None) -> list[float]:
-        scores = [sum(self.phrasing.get(cue, 0.0) for cue in phrasing(request))]
-        return scores if vector is None else [*scores, float(self.meaning[:-1] @ vector + self.meaning[-1])]
+    def __call__(self, cues: list[str], vector: Floats | None) -> float:
+        by_meaning = 0.0 if vector is None else float(self.meaning @ vector)
+        return self.bias + sum(self.phrasing.get(cue, 0.0) for cue in cues) + by_meaning
 
 
 class Weights(NamedTuple):
-    intent: Intent
+    probes: list[Probe]
     order: Network
     """Scores one candidate."""
     gate: Network
     """Judges the best: `RIGHT`, `WRONG` or `NO_SKILL`."""
+    rewording: list[float]
+    """The log-odds that two requests are one in other words: a bias, then a slope for each of its signals."""
+
+    def intents(self, request: Request, vector: Floats | None) -> list[float]:
+        cues = phrasing(request)
+        return [probe(cues, vector) for probe in self.probes]
 
 
 def phrasing(request: Request) -> list[str]:
     """How a request is put: it tells asking about a thing from asking to do it."""
-    words = request.words[:60]
-    cues = ["^", *(f"^{' '.join(words[:size])}" for size in (1, 2)), *words]
+    words = request.words[:_PHRASING_WORDS]
+    cues = [*(f"^{' '.join(words[:size])}" for size in (1, 2)), *words]
     cues += [f"{first} {second}" for first, second in pairwise(words) if first in STOP_WORDS or second in STOP_WORDS]
-    cues += ["?"] * request.ask.endswith("?")
+    cues += [mark for mark in ("?", ":") if request.ask.endswith(mark)]
+    cues += [mark for mark in ("`", "*.", "_") if mark in request.ask]
     return list(dict.fromkeys(cues))
 
 
@@ -75,11 +89,11 @@ def scores_of(found: Signals, order: Network) -> Floats:
     return np.asarray(scores[0] + _BLEND_SHARPNESS * (blend - blend[0])) if found.bare else scores
 
 
-def gate_input(skills: Floats, scores: Floats, about: Floats, intent: list[float]) -> Floats:
+def gate_input(skills: Floats, scores: Floats, about: Floats, intents: list[float]) -> Floats:
     """`skills` and `scores` are the candidates' signals and order, best first."""
-    rivals = np.append(scores[1:], [scores[0] - 8] * 2)
-    margins = np.minimum(scores[0] - rivals[:2], 8)
-    return np.concatenate([skills[0], [scores[0], softmax(scores)[0]], margins, about, intent])
+    rivals = np.append(scores[1:], [-np.inf, -np.inf])
+    margins = np.minimum(scores[0] - rivals[:2], _WIDEST_MARGIN)
+    return np.concatenate([skills[0], [scores[0], softmax(scores)[0]], margins, about, intents])
 
 
 def softmax(scores: Floats) -> Floats:
@@ -89,19 +103,35 @@ def softmax(scores: Floats) -> Floats:
 
 def usable(embedder: Embedder | None) -> Embedder | None:
     """The embedder, if it is loaded and weights were fitted to it."""
-    return embedder if embedder and embedder.ready() and embedder.name in fitted() else None
+    return embedder if embedder and embedder.ready() and _is_shipped(embedder.name) else None
+
+
+def path_for(embedder: str) -> Path:
+    return FOLDER / f"{re.sub(r'[^a-z0-9.]+', '-', embedder.lower()).strip('-')[:100]}.json"
+
+
+def inputs_for(embedder: str) -> Inputs:
+    return {
+        "embedder": [embedder],
+        "terms": [STEMMER],
+        "skill signals": skill_signals(by_meaning=embedder != LEXICAL),
+        "request signals": REQUEST_SIGNALS,
+        "intents": INTENTS,
+        "rewording signals": REWORDING_SIGNALS,
+    }
 
 
 @cache
-def fitted() -> Mapping[str, Weights]:
-    """By the name of the embedder that they were fitted to, or `LEXICAL`."""
-    stored = read_weights(WEIGHTS, version=VERSION, inputs=INPUTS)
-    return {
-        name: Weights(
-            Intent(stored["phrasing"], np.array(tier["meaning"])), _network(tier["order"]), _network(tier["gate"])
-        )
-        for name, tier in stored["tiers"].items()
-    }
+def _is_shipped(embedder: str) -> bool:
+    return path_for(embedder).is_file()
+
+
+@cache
+def shipped(embedder: str) -> Weights:
+    """The weights that were fitted to the embedder of this name, or to `LEXICAL`."""
+    stored = read_weights(path_for(embedder), version=VERSION, inputs=inputs_for(embedder))
+    probes = [Probe(probe["phrasing"], np.array(probe["meaning"]), probe["bias"]) for probe in stored["probes"]]
+    return Weights(probes, _network(stored["order"]), _network(stored["gate"]), stored["rewording"])
 
 
 def _network(stored: Mapping[str, Any]) -> Network:
