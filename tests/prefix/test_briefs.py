@@ -171,3 +171,10 @@ def test_a_manual_has_all_that_the_brief_leaves_out():
 )
 def test_only_a_call_that_is_sure_to_change_nothing_may_run_on_a_brief(name, description, arguments, may_run):
     assert changes_nothing(tool(description, name), arguments) is may_run
+
+
+def test_an_empty_list_of_required_arguments_stays_since_kimi_refuses_a_schema_without_it():
+    from agent.moonshot_schema import sanitize_moonshot_tool_parameters as for_kimi
+
+    short = bare(for_kimi({"type": "object", "properties": {"to": {"type": "object", "description": "Who."}}}))
+    assert for_kimi(short) == short

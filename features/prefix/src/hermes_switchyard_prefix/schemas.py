@@ -32,7 +32,7 @@ def bare(schema: Any, depth: int = 0) -> Any:
             kept[keyword] = bare(value, depth + 1)
         elif keyword in _NAMED and isinstance(value, Mapping):
             kept[keyword] = {name: bare(member, depth + 1) for name, member in value.items()}
-        elif keyword not in _PROSE and (keyword, value) != ("required", []):
+        elif keyword not in _PROSE:  # even `required: []`, without which Kimi and strict proxies refuse
             kept[keyword] = value
     return kept
 
