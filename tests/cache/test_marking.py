@@ -134,3 +134,10 @@ def test_markers_are_always_valid_and_reach_the_end(account, steps):
         assert len(user.lives) <= 4
         assert user.lives == sorted(user.lives, reverse=True)
     assert "failed" not in [receipt.outcome for receipt in user.host.receipts("cache")]
+
+
+def test_the_marker_that_newer_hermes_puts_after_a_cron_jobs_skill_stays(switchyard):
+    parts = [{"type": "text", "text": "Skill text. " * 2_000, **MARKER}, {"type": "text", "text": "Run 17"}]
+    body = {"system": [{"type": "text", "text": HEAD, **MARKER}], "messages": [{"role": "user", "content": parts}]}
+    sent = switchyard(["cache"]).turn("go", platform="cron").request(body, model=ROUTE.model, api_mode=ROUTE.api_mode)
+    assert ["cache_control" in part for part in sent["messages"][0]["content"]] == [True, True]

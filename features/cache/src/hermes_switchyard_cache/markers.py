@@ -15,8 +15,14 @@ def positions(prompt: Prompt, cached: int) -> list[int]:
         wanted.append(_markable_before(prompt, _start_of_last_step(prompt)))
     if cached > prompt.history_start and all(at is None or not 0 <= at - (cached - 1) < LOOKBACK for at in wanted):
         wanted.append(_markable_from(prompt, cached - 1))
-    wanted += _heads(prompt)
+    wanted += [*_scaffolds(prompt), *_heads(prompt)]
     return sorted([position for position in dict.fromkeys(wanted) if position is not None][:MAX_MARKERS])
+
+
+def _scaffolds(prompt: Prompt) -> list[int]:
+    """Newer Hermes marks the start of a first message that other runs share, such as a cron job's skill."""
+    opening = range(prompt.history_start, len(prompt.blocks) - 1) if not prompt.steps else ()
+    return [at for at in opening if prompt.blocks[at].marker and prompt.blocks[at + 1].part > 0]
 
 
 def _heads(prompt: Prompt) -> list[int]:
