@@ -50,7 +50,7 @@ class Chat:
         self.turn.respond(input_tokens=1_000)
         return sent
 
-    def call(self, *uses, result='{"success": true}'):
+    def call(self, *uses, result='{"success": true}', cut_at=None):
         """Makes the calls together. Gives each one's directive, and sends the next request."""
         directives, calls, results = [], [], []
         for name, arguments in uses:
@@ -60,7 +60,7 @@ class Chat:
             text = json.dumps({"error": directive["message"]}) if held else result
             self.turn.after_tool(name, arguments, text, "blocked" if held else "ok", call_id=call_id)
             calls.append({"id": call_id, "function": {"name": name, "arguments": json.dumps(arguments)}})
-            results.append({"role": "tool", "tool_call_id": call_id, "content": text})
+            results.append({"role": "tool", "tool_call_id": call_id, "content": text[:cut_at]})
         self.messages += [{"role": "assistant", "content": None, "tool_calls": calls}, *results]
         self.sent = self.send()
         return directives
@@ -238,3 +238,36 @@ def test_everyday_tools_follow_each_platforms_use_and_change_at_most_weekly(swit
 def test_middling_use_keeps_a_tool_on_the_side_that_it_is_on():
     conversations = [{"patch", "memory"}] * 2 + [set()] * 8
     assert revised(AT_FIRST, conversations) == {"patch"}
+
+
+def test_a_manual_that_is_cut_out_of_every_result_cannot_hold_a_call_for_ever(chat):
+    chat.say("hello")
+    assert chat.call(("cronjob", CREATE), cut_at=100) != [None]
+    assert "Advice on cronjob" in last(chat.sent)
+    assert chat.call(("cronjob", CREATE), cut_at=100) == [None]
+
+
+def test_no_change_runs_on_a_brief_though_the_feature_fails_at_that_moment(chat, monkeypatch):
+    chat.say("hello")
+    monkeypatch.setattr("hermes_switchyard_prefix.delivery.hold", lambda call: 1 / 0)
+    first, second, everyday = chat.call(("cronjob", CREATE), ("cronjob", CREATE), ("terminal", {}))
+    assert ("Advice on cronjob" in first["message"], second["action"], everyday) == (True, "block", None)
+    assert chat.call(("cronjob", CREATE)) == [None]
+
+
+def test_briefs_that_thinking_is_bound_to_come_back_after_a_spell_on_another_route(chat):
+    def send(model, tools):
+        body = {"messages": chat.messages, "tools": tools}
+        return chat.host.turn("hello").request(body, model=model)["tools"]
+
+    chat.messages.append({"role": "user", "content": "hello"})
+    first = send("claude-opus-5-5", TOOLS)
+    thought = {"role": "assistant", "content": "Hi.", "reasoning_details": [{"text": "hm", "signature": "signed"}]}
+    chat.messages += [thought, {"role": "user", "content": "go on"}]
+    send("fallback", [declared("cronjob", "Manage scheduled jobs, as this route has it.")])
+    assert send("claude-opus-5-5", TOOLS) == first != TOOLS
+
+
+def test_a_mixture_of_agents_is_left_whole_since_hermes_sends_it_messages_of_its_own(chat):
+    body = {"messages": [{"role": "user", "content": "remind me every Monday"}], "tools": TOOLS}
+    assert chat.host.turn("remind me every Monday").request(body, provider="moa") == body

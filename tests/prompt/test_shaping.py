@@ -1,11 +1,12 @@
 """Edits compose across features, last across processes, and never cost the turn."""
 
+import json
 from types import SimpleNamespace
 
 import pytest
 
 from hermes_switchyard import Decision, hookimpl
-from hermes_switchyard.prompt import AppendTo, EditPrompt, Prompt, ReplaceResult, ReplaceTool, SetEffort
+from hermes_switchyard.prompt import AppendTo, EditPrompt, MarkEffort, Prompt, ReplaceResult, ReplaceTool, SetEffort
 
 FIRST = [("read it", [])]
 LATER = [("read it", [("a", {"path": "x"}, "the whole file")])]
@@ -154,3 +155,42 @@ def test_an_outage_is_left_to_hermes_once_the_edits_have_been_accepted(switchyar
     with pytest.raises(ProviderError):
         exchange(host, wire, LATER, lambda prompt: tried.append(prompt) or 529)
     assert len(tried) == 1
+
+
+def marking():
+    def edits(prompt):
+        return not prompt.steps and [MarkEffort(prompt.blocks[-1].ref, "low", "high", prompt.route.model)]
+
+    return feature(edits)
+
+
+@pytest.mark.parametrize(("name", "model"), [("chat", "claude-opus-5"), ("anthropic", "claude-haiku-4-5")])
+def test_an_effort_marker_does_not_follow_the_conversation_to_another_route(switchyard, formats, name, model):
+    host, wire = switchyard([], modules={"briefs": briefs(), "marking": marking()}), formats[name]
+    send(host, formats["anthropic"], FIRST, model="claude-opus-5")
+    sent = json.dumps(host.turn("go").request(wire.body(LATER), api_mode=wire.api_mode, model=model))
+    assert ("Brief." in sent, "low" in sent) == (True, False)
+
+
+def test_a_later_plugins_edit_of_the_history_is_sent_beside_an_effort_marker(switchyard, formats):
+    host, wire = switchyard([], modules={"marking": marking()}), formats["responses"]
+    body = host.turn("go").request(wire.body(FIRST), api_mode=wire.api_mode)
+    body["input"][-1] = {"role": "user", "content": "[redacted]"}
+    sent = host.fire("llm_execution", request=body, next_call=dict)
+    assert "read it" not in json.dumps(sent)
+    assert [len(sent["input"]), len(sent["extra_body"]["input"])] == [1, 2]
+
+
+def test_another_plugins_edit_survives_though_hermes_keeps_only_the_last_answer(switchyard, wire, monkeypatch):
+    from hermes_cli import middleware, plugins
+
+    host, manager = switchyard([], modules={"briefs": briefs()}), plugins.PluginManager()
+    monkeypatch.setattr(plugins, "get_plugin_manager", lambda: manager)
+    manager._middleware["llm_request"] = [
+        lambda request, **_: {"request": {**request, "user": "theirs"}},
+        host.ctx.callbacks["llm_request"],
+    ]
+    host.ctx._manager = manager
+    host.turn("go")
+    sent = middleware.apply_llm_request_middleware(wire.body(FIRST), session_id="session", api_mode=wire.api_mode)
+    assert (sent.payload.get("user"), "Brief." in json.dumps(sent.payload)) == ("theirs", True)

@@ -135,7 +135,7 @@ def test_which_models_bind_their_thinking(name, binds):
 def test_an_effort_marker_holds_for_one_turn(formats, name):
     wire = formats[name]
     plain = Prompt.read(wire.body([*STEPS, ("and now?", [])]), wire.route)
-    prompt = edited(plain, [MarkEffort(plain.of_kind("user")[0].ref, "low", then="high")])
+    prompt = edited(plain, [MarkEffort(plain.of_kind("user")[0].ref, "low", "high", wire.route.model)])
     order = [block.text for block in prompt.blocks if block.kind in ("user", "effort")]
     assert order == ["low", "read it", "high", "and now?"]
     assert json.dumps(render(prompt)).count('{"effort": "') == 3

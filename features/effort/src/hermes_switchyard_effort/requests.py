@@ -56,7 +56,7 @@ def _edit(prompt: Prompt, dial: Dial, level: str) -> EditPrompt | None:
     if level == (marks[-1].text if marks else dial.cap):
         return None
     latest = next(block for block in reversed(prompt.blocks) if block.kind in ("user", "result"))
-    return EditPrompt([MarkEffort(latest.ref, level, then=dial.cap)])
+    return EditPrompt([MarkEffort(latest.ref, level, then=dial.cap, model=prompt.route.model)])
 
 
 def _choose(kit: Kit[Settings], request: ModelRequest, dial: Dial | str) -> tuple[Choice, dict[str, Any]]:

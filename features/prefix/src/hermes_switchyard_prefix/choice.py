@@ -23,10 +23,12 @@ def renewed(kit: PrefixKit, request: ModelRequest, earlier: Sequence[Lasting]) -
     turn, prompt = request.turn, request.prompt
     if prompt.bound_until:
         return []
-    declared = {edit.tool.name: edit for edit in earlier if isinstance(edit, ReplaceTool)}
-    tools = _ours_to_change(prompt)
+    replacements = [edit for edit in earlier if isinstance(edit, ReplaceTool)]
+    declared = {edit.tool.name: edit for edit in replacements}
+    known = {edit.checksum for edit in replacements}
+    tools = [tool for tool in _ours_to_change(prompt) if tool.checksum not in known]
     edits: list[Lasting] = [*_declare(kit, turn, [tool for tool in tools if tool.name not in declared])]
-    changed = [tool for tool in tools if tool.name in declared and declared[tool.name].checksum != tool.checksum]
+    changed = [tool for tool in tools if tool.name in declared]
     edits += [_declared(tool, whole=_changes_nothing(declared[tool.name])) for tool in changed]
     was_short = any(isinstance(edit, ReplaceInSystem) for edit in earlier)
     if was_short and skill_index.BY_NAME not in prompt.system and not request.cache.warm:

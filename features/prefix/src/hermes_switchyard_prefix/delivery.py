@@ -42,7 +42,9 @@ def hold(call: ToolCall) -> Decision[Hold] | None:
     own, *family = with_family(call.name, tools)
     if own.is_in(prompt):
         return None
-    carriers = call.turn.state(Pending).carriers
+    pending = call.turn.state(Pending)
+    pending.failed.add(call.name)  # if Hermes or a plugin cuts the manual from the result, the next request adds it
+    carriers = pending.carriers
     manuals = []
     if carriers.setdefault((prompt, call.name), call) is call:
         absent = _absent(family, prompt)

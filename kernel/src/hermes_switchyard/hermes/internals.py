@@ -101,6 +101,12 @@ HOOKS = _add(
     "its question can hide a later plugin's block",
     attribute=True,
 )
+MIDDLEWARE = _add(
+    "hermes_cli.plugins:_middleware",
+    "editing a request before other plugins do",
+    "on Hermes 0.19 our edit can displace an earlier plugin's",
+    attribute=True,
+)
 TOOL_REGISTRY = _add(
     "tools.registry:registry",
     "calling Hermes's tools from a command, and checking ours",

@@ -32,6 +32,14 @@ def run_last(ctx: Any, hook: str, callback: Callable[..., object]) -> None:
         hooks[hook] = [*(other for other in callbacks if other is not callback), callback]
 
 
+def run_first(ctx: Any, kind: str, callback: Callable[..., object]) -> None:
+    """Hermes 0.19 keeps only the last request that middleware returns. Later callbacks see ours, which is in place."""
+    middleware = internals.MIDDLEWARE.of(internals.PLUGIN_MANAGER.of(ctx)) or {}
+    callbacks = middleware.get(kind, [])
+    if callback in callbacks[1:]:
+        middleware[kind] = [callback, *(other for other in callbacks if other is not callback)]
+
+
 def quiet_check(check: Callable[[], bool]) -> Callable[[], bool]:
     """A `check_fn` whose "no" stays out of `errors.log`: our tools are hidden on purpose until they are of use."""
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import hermes
 from ..prompt import Route
+from ..prompt.wires.responses import sendable
 from ..runtime import refusals, shaping
 from ..runtime.profile import Profile
 from . import lines
@@ -20,6 +21,7 @@ _resending: ContextVar[bool] = ContextVar("switchyard_resending", default=False)
 def edit_request(profile: Profile, event: Event) -> dict[str, Any] | None:
     """Edits in place and returns the request too: callbacks share one copy, and the last return wins."""
     turn, route, body = find(profile, event), _route(event), event["request"]
+    turn.sent = None  # if anything here fails, Hermes sends its own request
     stripped = lines.strip(profile, body)
     plain, session_id = dict(body), str(event.get("session_id") or "")
     sent = refusals.retried(turn, route, plain)
@@ -29,14 +31,15 @@ def edit_request(profile: Profile, event: Event) -> dict[str, Any] | None:
         sent = shaping.shape(profile, turn, route, plain, _number(event), session_id)
     if not stripped and sent == plain:
         return None
+    sent = hermes.with_own_betas(sent, plain, turn.agent)
     body.clear()
-    body.update(hermes.with_own_betas(sent, plain, turn.agent))
+    body.update(sent)
     return {"request": body, "source": "hermes-switchyard"}
 
 
 def execute(profile: Profile, event: Event) -> Any:
     """An edit never costs the turn: if the request fails, it is sent again with less of ours in it."""
-    send: Callable[[], Any] | None = partial(event["next_call"], event["request"])
+    send: Callable[[], Any] | None = partial(event["next_call"], sendable(event["request"]))
     turn = find(profile, event)
     while send:
         try:

@@ -90,13 +90,19 @@ class Registration:
             disabled = dig(profile.host_config, ("plugins", "disabled"))
             if isinstance(disabled, list) and PLUGIN_ID in disabled:
                 return None
-            if name == "pre_llm_call" and "pre_tool_call" in self._callbacks:
-                hermes.run_last(self._ctx, "pre_tool_call", self._callbacks["pre_tool_call"])
+            if name == "pre_llm_call":
+                self._take_places()
             with one_time_limit():
                 return handler(profile, event)
         except Exception as error:  # newer Hermes blocks a tool whose hook raises
             failure(KERNEL, name, error)
             return tool_use.ask_blindly(self._ctx, event) if name == "pre_tool_call" and self._is_guarded() else None
+
+    def _take_places(self) -> None:
+        """Among other plugins' callbacks, which can be added at any time."""
+        for name, place in (("llm_request", hermes.run_first), ("pre_tool_call", hermes.run_last)):
+            if name in self._callbacks:
+                place(self._ctx, name, self._callbacks[name])
 
     def _is_guarded(self) -> bool:
         """Whether the serving profile had a gate on when its settings were last read."""

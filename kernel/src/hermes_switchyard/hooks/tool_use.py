@@ -49,6 +49,8 @@ class _Held:
     """A turn's held calls that Hermes has yet to report as blocked."""
 
     calls: list[tuple[str, str]] = attrs.Factory(list)
+    defined_at: dict[str, int] = attrs.Factory(dict)
+    """The step at which the kernel itself sent back a tool's definition."""
 
     def take(self, call: ToolCall) -> bool:
         try:
@@ -61,10 +63,9 @@ class _Held:
 def gate(profile: Profile, event: Event) -> dict[str, str] | None:
     """A block beats a question. A gate that the user turned on and that cannot answer is a question."""
     call = _call(profile, event)
-    holds = [held for held in profile.calls.decide("hold_tool", (Hold,), call.turn, call=call) if not held.failed]
-    if holds:
+    if holds := _holds(profile, call):
         call.turn.state(_Held).calls.append((call.id, call.name))
-        return _send_back(call, {held.feature: held.value.effect.message for held in holds})
+        return _send_back(call, holds)
     calls = profile.calls.decide("before_tool", (AskUser, Block), call.turn, call=call)
     effects = [decided.value.effect for decided in calls if not decided.failed]
     failed = {decided.feature for decided in calls if decided.failed}
@@ -76,6 +77,26 @@ def gate(profile: Profile, event: Event) -> dict[str, str] | None:
         return None
     question = AskUser("\n".join(effect.message for effect in effects), "+".join(effect.rule_key for effect in effects))
     return _ask(question, stalls=not call.turn.attended and hermes.prompt_would_stall(profile.profiles.ctx))
+
+
+def _holds(profile: Profile, call: ToolCall) -> dict[str, str]:
+    """Each feature's message. For one that fails, the model gets what plain Hermes would have shown it."""
+    messages = {
+        held.feature: _definition_if_unseen(call) if held.failed else held.value.effect.message
+        for held in profile.calls.decide("hold_tool", (Hold,), call.turn, call=call)
+    }
+    return {feature: message for feature, message in messages.items() if message}
+
+
+def _definition_if_unseen(call: ToolCall) -> str:
+    sent = call.turn.sent
+    if sent is None or call.kind == "read":
+        return ""
+    pairs = zip(sent.tools, sent.plain.tools, strict=False)
+    whole = next((plain for own, plain in pairs if plain.name == call.name and own != plain), None)
+    if whole is None or call.turn.state(_Held).defined_at.setdefault(call.name, sent.steps) != sent.steps:
+        return ""
+    return f"Not run yet: you had seen only a summary of this tool. Check your call, then make it again. {whole.text}"
 
 
 def ask_blindly(ctx: Any, event: Event) -> dict[str, str] | None:

@@ -62,7 +62,7 @@ class _Draft:
                 self._splits.append(tail)
             case DropThinking(key) if ("thinking", key) in self._prompt.positions:
                 self._dropped.add(self._prompt.positions["thinking", key])
-            case MarkEffort(at) if at in self._prompt.positions:
+            case MarkEffort(at) if self._takes(edit):
                 self._effort_marks[self._prompt.positions[at]] = edit
             case SetEffort(level) if self._effort.paths:
                 self._effort = self._effort._replace(level=level)
@@ -85,6 +85,11 @@ class _Draft:
         if self._markers:
             _mark_cache(blocks, self._markers)
         return evolve(prompt, tools=tools, blocks=blocks, effort=self._effort, plain=prompt.plain)
+
+    def _takes(self, mark: MarkEffort) -> bool:
+        prompt = self._prompt
+        has_markers = prompt.wire is not None and prompt.wire.marks_effort
+        return has_markers and mark.model == prompt.route.model and mark.at in prompt.positions
 
     def _rewrite(self, edit: ReplaceResult | ReplaceArguments) -> None:
         position = self._prompt.positions.get(("result" if isinstance(edit, ReplaceResult) else "call", edit.key))

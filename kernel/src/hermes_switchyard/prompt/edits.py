@@ -128,6 +128,8 @@ class MarkEffort:
     level: str
     then: str
     """The level from the user's next message on, unless that has a mark of its own. So no turn inherits one."""
+    model: str
+    """Only this model is sent it. Most others would refuse."""
 
 
 @frozen
@@ -165,8 +167,8 @@ class EditPrompt:
 def slot(edit: Lasting) -> str:
     """What a lasting edit is about. A feature's later edit with the same slot replaces its earlier one."""
     match edit:
-        case ReplaceTool(tool):
-            subject = tool.name
+        case ReplaceTool(tool, original):
+            subject = f"{tool.name} {original}"  # a fallback's form of the tool must not displace the main route's
         case ReplaceInSystem(old):
             subject = str(checksum(old))
         case SplitSystem(tail):
@@ -174,7 +176,7 @@ def slot(edit: Lasting) -> str:
         case AppendTo(at, text):
             subject = " ".join([*at, str(checksum(text))])
         case MarkEffort(at):
-            subject = " ".join(at)
+            subject = " ".join([*at, edit.model])
         case _:
             subject = edit.key
     return f"{type(edit).__name__} {subject}"

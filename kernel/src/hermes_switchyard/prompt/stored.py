@@ -44,8 +44,8 @@ def load(text: str) -> Lasting | None:
             return AppendTo((kind, key), added)
         case ["DropThinking", key]:
             return DropThinking(key)
-        case ["MarkEffort", [kind, key], level, then]:
-            return MarkEffort((kind, key), level, then)
+        case ["MarkEffort", [kind, key], level, then, model]:
+            return MarkEffort((kind, key), level, then, model)
     return None
 
 

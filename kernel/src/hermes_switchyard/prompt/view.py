@@ -39,7 +39,7 @@ class Prompt:
     def read(cls, body: Mapping[str, Any], route: Route, own_name: Callable[[str], str] = str) -> Prompt:
         """`own_name` gives Hermes's name for a tool that the route has renamed."""
         level = effort.read(body, route.model or str(body.get("model", "")))
-        if wire := wire_of(body, route.api_mode):
+        if wire := wire_of(body, route):
             try:
                 return cls(route, body, wire, *_parts(wire, body, own_name), level)
             except (AttributeError, LookupError, TypeError):

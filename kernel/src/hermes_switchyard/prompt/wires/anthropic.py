@@ -18,6 +18,7 @@ class Anthropic(Wire):
     api_mode = "anthropic_messages"
     schema = "input_schema"
     marks_tools = True
+    marks_effort = True
 
     def read(self, body: Mapping[str, Any], reader: Reader) -> None:
         reader.content("system", body.get("system"))

@@ -9,11 +9,13 @@ from ..parts import Block, Kind
 from .wire import Node, Reader, Wire, with_text
 
 _KINDS: Mapping[object, Kind] = {"user": "user", "assistant": "reply"}
+_EFFORT_MARKER = "configuration_update"
 
 
 class Responses(Wire):
     api_mode = "codex_responses"
     history = "input"
+    marks_effort = True
 
     def read(self, body: Mapping[str, Any], reader: Reader) -> None:
         reader.content("system", body.get("instructions"))
@@ -44,8 +46,19 @@ class Responses(Wire):
         return []
 
     def mark_effort(self, body: Node, marks: Mapping[int, Block]) -> None:
-        items = list(body["input"])
         for index, mark in sorted(marks.items(), reverse=True):
-            items.insert(index, {"type": "configuration_update", "reasoning": {"effort": mark.text}})
-        # Hermes's own check of `input` refuses the item. The SDK lets `extra_body` stand in for a field.
-        body["extra_body"] = {**(body.get("extra_body") or {}), "input": items}
+            body["input"].insert(index, {"type": _EFFORT_MARKER, "reasoning": {"effort": mark.text}})
+
+
+def sendable(body: Node) -> Node:
+    """Hermes's last check of `input` refuses an effort marker, and the SDK lets `extra_body` stand in for a field.
+
+    For when all plugins have edited the request, since any later edit of `input` would be lost.
+    """
+    items = body.get("input")
+    if not isinstance(items, list):
+        return body
+    checked = [item for item in items if not (isinstance(item, dict) and item.get("type") == _EFFORT_MARKER)]
+    if len(checked) == len(items):
+        return body
+    return {**body, "input": checked, "extra_body": {**(body.get("extra_body") or {}), "input": items}}

@@ -90,6 +90,7 @@ class Wire(ABC):
     schema: ClassVar[str] = "parameters"
     """A tool's field for its JSON Schema."""
     marks_tools: ClassVar[bool] = False
+    marks_effort: ClassVar[bool] = False
 
     @abstractmethod
     def read(self, body: Mapping[str, Any], reader: Reader) -> None:
