@@ -230,6 +230,7 @@ def test_features_switches_one_and_setup_leaves_it_so(home, run):
 def test_a_plugin_that_is_not_enabled_is_not_ready(home, run):
     assert (run("status").code, run("status", "--check").code) == (0, 1)
     assert "Run: hermes plugins enable hermes-switchyard" in run("status").out
+    assert [feature["acting"] for feature in run("features", "--json").json.values()] == [False, False]
 
 
 def test_unknown_settings_get_a_suggestion_and_those_of_a_feature_that_is_off_do_not(start, run, monkeypatch):

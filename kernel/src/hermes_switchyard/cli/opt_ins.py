@@ -7,12 +7,14 @@ from typing import Any
 
 from ..contract.contributions import OptIn
 from ..contract.settings import SETTINGS_PATH
+from ..footprint.enabling import is_enabled
 from ..runtime import loans
 from ..runtime.features import Installed
 from ..runtime.profile import Profile
 from ..storage import dig
 
 NEEDS_JEV = "it needs Jev"
+NOT_ENABLED = "the plugin is not enabled"
 
 
 def offered(profile: Profile) -> Iterator[tuple[Installed, OptIn]]:
@@ -47,6 +49,8 @@ def describe(profile: Profile, feature: Installed, opt_in: OptIn) -> dict[str, A
 
 
 def _obstacle(profile: Profile, feature: Installed, opt_in: OptIn) -> str | None:
+    if not is_enabled(profile.host_config):
+        return NOT_ENABLED
     if not feature.active:
         return f"{feature.name} has failed"
     if feature.mode == "shadow":

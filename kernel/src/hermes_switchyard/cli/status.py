@@ -18,6 +18,7 @@ from ..contract.receipt import KERNEL, ReceiptsError
 from ..contract.settings import PLUGIN_ID
 from ..egress.jev.breaker import ACCOUNT_FAULTS
 from ..egress.jev.providers import PROVIDERS
+from ..footprint.enabling import is_enabled
 from ..receipts import queries
 from ..receipts.database import FILENAME
 from ..runtime.profile import Profile
@@ -69,7 +70,7 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
         "status": named[0] if named else "needs_attention" if problems else "ready",
         "network": False,
         "home": str(profile.home),
-        "plugin_loaded": toolsets.is_enabled(profile.host_config),
+        "plugin_loaded": is_enabled(profile.host_config),
         "features": {name: toggles.describe(profile, name) for name in configuration.features},
         "tool_exposure": exposure,
         "hosting": {
@@ -118,7 +119,7 @@ def _plugin_checks(profile: Profile, exposure: Mapping[str, Mapping[str, Any]]) 
     def tools(*reasons: str) -> str:
         return ", ".join(name for name, tool in exposure.items() if tool["reason"] in reasons)
 
-    if not toolsets.is_enabled(profile.host_config):
+    if not is_enabled(profile.host_config):
         yield Check("not_enabled", False, "Hermes does not load the plugin.", f"hermes plugins enable {PLUGIN_ID}")
     elif lost := tools("not_registered", "owned_by_another_registration"):
         detail = f"Hermes has not registered {lost} for Switchyard. Another plugin may have taken the name."

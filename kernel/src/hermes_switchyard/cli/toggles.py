@@ -9,6 +9,7 @@ from typing import Any
 from ..console.output import Table, print_json, say, show, warn
 from ..contract.contributions import UsageError
 from ..contract.settings import SETTINGS_PATH
+from ..footprint.enabling import is_enabled
 from ..hermes import config_file
 from ..runtime import loans, tools
 from ..runtime.features import MODES, Installed
@@ -86,6 +87,8 @@ def describe(profile: Profile, name: str) -> dict[str, Any]:
 def _why_idle(profile: Profile, feature: Installed) -> str | None:
     """A feature is idle when it has hooks or tools to act with, and its settings leave it none of them."""
     configuration, manifest = profile.configuration, feature.manifest
+    if not is_enabled(profile.host_config):
+        return opt_ins.NOT_ENABLED
     if manifest.needs_jev and not profile.way_out.hosting():
         return opt_ins.NEEDS_JEV
     own_tools = [name for name, (owner, _) in tools.offered(profile).items() if owner == feature.name]

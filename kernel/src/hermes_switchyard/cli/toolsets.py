@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..console.output import print_json, say
-from ..contract.settings import PLUGIN_ID
+from ..footprint.enabling import is_enabled
 from ..hermes import terminal
 from ..runtime import tools
 from ..runtime.profile import Profile
@@ -60,10 +60,6 @@ def exposure(profile: Profile, selection: Sequence[str] | None = None) -> dict[s
             reason = _why_unselected(profile.host_config, tool.toolset, selection)
         report[name] = {"registered": owner == tool.toolset, "callable": not reason, "reason": reason or None}
     return report
-
-
-def is_enabled(config: Mapping[str, Any]) -> bool:
-    return PLUGIN_ID in set(names(config, ("plugins", "enabled"))) - set(names(config, ("plugins", "disabled")))
 
 
 def names(config: Mapping[str, Any], path: Sequence[str]) -> list[str]:

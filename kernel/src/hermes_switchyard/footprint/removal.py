@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..storage import StorageError, dig
-from . import PLUGIN_ID, config_edits, data_folder, loans
+from . import PLUGIN_ID, config_edits, data_folder, enabling, loans
 
 _OUR_PROVIDER = "switchyard-approvals"
 _AUTH_SECTIONS = ("credential_pool", "providers")
@@ -51,8 +51,7 @@ def run(home: Path, args: Namespace, forget_provider: Callable[[str], object]) -
             step.do()
     except (StorageError, OSError) as error:
         print(f"Uninstalling stopped: {error}", file=sys.stderr)
-        if not _is_enabled(home):
-            print(f"To try again, first run: hermes plugins enable {PLUGIN_ID}", file=sys.stderr)
+        print(f"To try again, run `hermes plugins enable {PLUGIN_ID}` first if it is disabled.", file=sys.stderr)
         return 1
     print("Done. Restart any running Hermes or gateway." if steps else "There is nothing to undo.")
     for line in _last_steps(home):
@@ -72,27 +71,13 @@ def _agreed() -> bool:
         return False
 
 
-def _names(config: Mapping[str, Any], key: str) -> list[object]:
-    names = dig(config, ("plugins", key))
-    return list(names) if isinstance(names, list) else []
-
-
-def _is_enabled(home: Path) -> bool:
-    try:
-        return PLUGIN_ID in _names(config_edits.load(home), "enabled")
-    except StorageError:
-        return True  # nothing was changed
-
-
 def _config_steps(home: Path, config: Mapping[str, Any]) -> Iterator[Step]:
     """One write, so that a running Hermes never sees its settings back with the plugin on, and borrows them again."""
     returned, after = loans.move(loans.read(home, config), config, acting=set())
     changes: dict[tuple[str, ...], object] = {loans.keys(path): value for path, value in returned.items()}
     lines = [f"put Hermes's {path} back to {after[path].as_before()}" for path in returned]
-    enabled, disabled = _names(config, "enabled"), _names(config, "disabled")
-    if PLUGIN_ID in enabled:
-        changes["plugins", "enabled"] = [name for name in enabled if name != PLUGIN_ID]
-        changes["plugins", "disabled"] = disabled if PLUGIN_ID in disabled else [*disabled, PLUGIN_ID]
+    if enabling.is_enabled(config):
+        changes |= enabling.changes(config, enable=False)
         lines.insert(0, "disable the plugin")
 
     def save() -> None:
