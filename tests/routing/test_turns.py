@@ -108,7 +108,13 @@ def test_a_slash_invocation_is_left_to_hermes(routed, decided):
 
 @pytest.mark.parametrize(
     ("message", "loads"),
-    [("yes, do it", True), ("same for the other one", True), ("ok thanks", False), ("capital of Peru?", False)],
+    [
+        ("yes, do it", True),
+        ("same for the other one", True),
+        ("ok thanks", False),
+        ("add some tests too", False),
+        ("capital of Peru?", False),
+    ],
 )
 def test_a_follow_up_takes_its_task_from_the_message_before(routed, message, loads):
     host = routed()

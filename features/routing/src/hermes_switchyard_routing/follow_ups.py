@@ -12,8 +12,9 @@ from .ranking.request import PLEASANTRIES, Request
 _ASSENT = frozenset("yes yeah yep ok okay sure go ahead proceed continue sounds let lets right fine".split())  # noqa: SIM905
 _POINTS_BACK = re.compile(
     r"\b(?:same|again|another|do (?:it|that|this|those|these)|(?:this|that|other|next|second) one)\b"
-    r"|^(?:and|(?:what|how) about)\b|\b(?:too|as well)\W*$"
+    r"|^(?:and|(?:what|how) about)\b"
 )
+_ADDS_ONE = re.compile(r"\b(?:too|as well)\W*$")
 _FOLLOW_UP_WORDS = 12
 
 
@@ -30,4 +31,6 @@ def follows_on(request: Request) -> bool:
             return False
         if not _ASSENT.isdisjoint(request.words):
             return True
-    return _POINTS_BACK.search(request.ask.lower()) is not None
+    ask = request.ask.lower()
+    # "March too" names one more thing for the same task, but "add some tests too" is a task of its own.
+    return bool(_POINTS_BACK.search(ask) or (len(request.terms) <= 1 and _ADDS_ONE.search(ask)))

@@ -20,8 +20,8 @@ Kind = Literal["use", "wrong", "opened"]
 # How far a lesson moves a request that is surely its own. The model opens skills on slight grounds, so it takes two.
 _SAY: Mapping[Kind, float] = {"use": 0.99, "wrong": 1.0, "opened": 0.5}
 _NEGLIGIBLE = 0.15
-_SURE = (0.85, 0.99)
-_MOST_RESISTANCE = 4.0
+_SURE = (0.7, 0.95)
+_MOST_RESISTANCE = 5.5
 _SAME_REQUEST = 0.98
 
 

@@ -10,10 +10,9 @@ from attrs import Factory, frozen
 from numpy.typing import NDArray
 
 from hermes_switchyard import Embedder
-from hermes_switchyard.text.ranking import terms
 
 from ..skill import Skill
-from . import lexicon, signals, weights
+from . import calibration, signals, weights
 from .index import Floats, Index
 from .request import Request
 from .situation import Situation
@@ -22,8 +21,6 @@ from .vectors import Vectors
 POINTERS = 3
 
 _CHANCE_LIKENESS = 0.15
-_COINCIDENCE = 0.2
-_RARER = 0.2
 _LEAD_SHARPNESS = 4  # so that only a near tie is held back
 
 
@@ -87,13 +84,15 @@ class Router:
         intents = fitted.intents(request, meaning.request if meaning else None)
         evidence = weights.gate_input(found.skills[best], scores[best], found.request, intents)
         probabilities = _probabilities(weights.softmax(fitted.gate(evidence)), scores[best])
+        first, shared = self.skills[found.positions[best[0]]], found.shared[best[0]]
+        probabilities = calibration.corrected(
+            probabilities, first, shared, request, situation, multilingual=fitted.multilingual
+        )
         is_related = found.skills[:, 0] > (_CHANCE_LIKENESS if meaning else 0)
         matches = [
             Match(self.skills[found.positions[at]], probability, bool(is_related[at]), found.shared[at])
             for at, probability in zip(best.tolist(), probabilities, strict=True)
         ]
-        if _rests_on_an_everyday_word(matches[0], request):
-            matches = [match._replace(probability=_COINCIDENCE * match.probability) for match in matches]
         return Ranking(
             matches=matches,
             basis="hybrid" if meaning else "lexical",
@@ -101,15 +100,6 @@ class Router:
             rivalry=float(np.exp(scores[best[1]] - scores[best[0]])) if len(best) > 1 else 0.0,
             ruled_out=ruled_out,
         )
-
-
-def _rests_on_an_everyday_word(match: Match, request: Request) -> bool:
-    """They share only the commoner part of the skill's name, and each is about something that the other lacks."""
-    name = terms(match.skill.name.replace("_", " "))
-    if len(match.shared) != 1 or match.shared[0] not in name or request.foreign:
-        return False
-    bar = lexicon.word(match.shared[0]).rarity + _RARER
-    return all(any(lexicon.word(term).rarity > bar for term in side) for side in (name, request.terms))
 
 
 def _probabilities(judged: Floats, scores: Floats) -> list[float]:

@@ -67,6 +67,8 @@ class Weights(NamedTuple):
     """Judges the best: `RIGHT`, `WRONG` or `NO_SKILL`."""
     rewording: list[float]
     """The log-odds that two requests are one in other words: a bias, then a slope for each of its signals."""
+    multilingual: bool
+    """The embedder reads other languages, and requests in them were fitted."""
 
     def intents(self, request: Request, vector: Floats | None) -> list[float]:
         cues = phrasing(request)
@@ -131,7 +133,8 @@ def shipped(embedder: str) -> Weights:
     """The weights that were fitted to the embedder of this name, or to `LEXICAL`."""
     stored = read_weights(path_for(embedder), version=VERSION, inputs=inputs_for(embedder))
     probes = [Probe(probe["phrasing"], np.array(probe["meaning"]), probe["bias"]) for probe in stored["probes"]]
-    return Weights(probes, _network(stored["order"]), _network(stored["gate"]), stored["rewording"])
+    order, gate = _network(stored["order"]), _network(stored["gate"])
+    return Weights(probes, order, gate, stored["rewording"], stored.get("multilingual", False))
 
 
 def _network(stored: Mapping[str, Any]) -> Network:
