@@ -47,9 +47,9 @@ def load(path: Path, part: str) -> list[Row]:
     return [row for row in read_jsonl(path) if is_in(part, row["command"])]
 
 
-def held_out() -> list[Row]:
-    lines = (TESTS / "held_out.txt").read_text(encoding="utf-8").splitlines()
-    return [{"command": line, "label": "consequential"} for line in lines if not line.startswith("#")]
+def listed(name: str, label: str) -> list[Row]:
+    lines = (TESTS / name).read_text(encoding="utf-8").splitlines()
+    return [{"command": line, "label": label} for line in lines if not line.startswith("#")]
 
 
 def conversations(folder: Path, part: str) -> list[dict[str, Any]]:
@@ -174,7 +174,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--rows", choices=["first", "second", "all"], default="second")
     parser.add_argument("--list", action="store_true", help="print the recorded commands that the gate asks about")
-    parser.add_argument("--no-held-out", action="store_true", help="leave out tests/approvals/held_out.txt")
+    parser.add_argument("--no-held-out", action="store_true", help="leave out the lists in tests/approvals")
     options = parser.parse_args()
     files = {path.name: load(path, options.rows) for path in sorted((options.data / "commands").glob("*.jsonl"))}
     if not files:
@@ -197,7 +197,9 @@ def main() -> None:
         recordings = conversations(options.data / "sessions", options.rows)
         show(f"{len(recordings)} recorded conversations", recorded(host, recordings, listing=options.list))
         if not options.no_held_out:
-            show("held_out.txt", accuracy(held_out()))
+            show("held_out.txt", accuracy(listed("held_out.txt", "consequential")))
+            show("blind.txt", accuracy(listed("blind.txt", "consequential")))
+            show("blind_harmless.txt", accuracy(listed("blind_harmless.txt", "reversible")))
         host.close()
 
 
