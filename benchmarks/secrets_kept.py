@@ -1,9 +1,9 @@
-"""How many secrets would leave, and how many ordinary requests can still be asked about.
+"""How many secrets would leave, how many ordinary requests can still be asked about, and what stored logs lose.
 
     python benchmarks/secrets_kept.py [--held-out] [--data FOLDER] [--show]
 
-The secret-bearing messages are model-written. Ordinary requests come from `--data`, halved by a hash of their
-conversation or text.
+The secret-bearing messages are model-written. Ordinary requests and tool results come from `--data`, halved by a hash
+of their conversation or text.
 """
 
 import argparse
@@ -18,6 +18,7 @@ from common import percentile, read_jsonl
 from hermes_switchyard import JevError, hermes
 from hermes_switchyard.egress.consent import is_marked
 from hermes_switchyard.egress.redaction import Redactor, Request
+from hermes_switchyard.egress.secret_patterns import MASK
 from hermes_switchyard.testing.planted import marked_messages
 from hermes_switchyard.text.messages import text_of
 from hermes_switchyard.text.wrappers import unwrap
@@ -34,13 +35,18 @@ def sent_for_a_turn(text):
         return None
 
 
-def ordinary_requests(data):
-    """Each with its source, and the key that decides its half."""
-    for path in sorted(data.glob("sessions/claude-code-*.jsonl.gz")):
+def recorded(data, pattern, role):
+    """The text of each message in this role, after its conversation's id."""
+    for path in sorted(data.glob(f"sessions/{pattern}.jsonl.gz")):
         for conversation in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
             for message in conversation["messages"]:
-                if message["role"] == "user" and not message.get("meta"):
-                    yield "recorded", conversation["id"], text_of(message["content"])
+                if message["role"] == role and not message.get("meta"):
+                    yield conversation["id"], text_of(message["content"])
+
+
+def ordinary_requests(data):
+    """Each with its source, and the key that decides its half."""
+    yield from (("recorded", key, text) for key, text in recorded(data, "claude-code-*", "user"))
     for source, pattern in (("effort", "effort/*.jsonl"), ("routing", "routing/*/dev*.jsonl")):
         for path in sorted(data.glob(pattern)):
             yield from ((source, row["text"], row["text"]) for row in read_jsonl(path))
@@ -72,14 +78,25 @@ def score_ordinary(data, held_out, show):
     print(f"CPU per request: median {percentile(milliseconds, 50):.2f} ms, p99 {percentile(milliseconds, 99):.1f} ms")
 
 
+def score_results(data, held_out):
+    results = [text for key, text in recorded(data, "*", "tool") if zlib.crc32(key.encode()) % 2 == held_out]
+    start = time.process_time()
+    stored = [REDACTOR.text(text) for text in results]
+    speed = (time.process_time() - start) * 1e6 / sum(map(len, results))
+    whole = sum(after == before for before, after in zip(results, stored, strict=True))
+    masks = sum(after.count(MASK) - before.count(MASK) for before, after in zip(results, stored, strict=True))
+    print(f"tool results: {whole / len(results):.1%} of {len(results)} unchanged, {masks} masks, {speed:.1f} ms per kB")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder that holds sessions/, effort/ and routing/")
     parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--show", action="store_true", help="print the leaks, and the requests kept on the device")
     args = parser.parse_args()
-    for name in ("held_out", "second") if args.held_out else ("development",):
+    for name in ("blind_second",) if args.held_out else ("development", "held_out", "second", "blind"):
         print(f"secrets_{name}.txt")
         score_secrets(MESSAGES / f"secrets_{name}.txt", args.show)
     if args.data:
         score_ordinary(args.data, args.held_out, args.show)
+        score_results(args.data, args.held_out)

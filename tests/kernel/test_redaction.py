@@ -74,6 +74,12 @@ def test_a_key_block_is_masked_even_if_it_never_ends(redactor, ending):
         "The password is required and must be kept safe.",
         "commit 9c1185a5c5e9fc54612808977ee8f548b2258d31",
         "\x1b[32mok\x1b[0m 👩\u200d💻",
+        "2026-03-02 10:11:04 INFO Thread-12 user root pulled 60fc7d8..b5dd10c on worker12",
+        "api-7d9f8b6c5-x2x4z   1/1     Running   0     3d    worker-node-01",
+        '10.0.0.7 - - [02/Mar/2026:10:11:04 +0000] "GET /api/items HTTP/1.1" 200 512 edge-fra-03',
+        "the user 3e1879ae-f29b-4d0d-8e06-d12b7ba33d98 is on commit 60fc7d8..b5dd10c",
+        "open Chapter%2010 with Base64Encoder and lodash@4.17.21 in 30*time.Second",
+        r"index.html\t password_change.html\nlogin.html\t base.html",
         "mkdir -p build && docker run -u 1000:1000 -p 8080:80 web",
         "\ue0000\ue001 private-use characters",
     ],
@@ -106,6 +112,8 @@ def test_a_long_secret_is_masked_when_it_is_the_only_one(redactor, form):
         r"https:\/\/app:{}@example.com",
         "next=https%3A%2F%2Fapp%3A{}%40example.com",
         "app:{}@tcp(db:3306)/shop",
+        "rar a -hp{} docs.rar docs",
+        "パスは{}Ab!でお願いします",
     ],
 )
 def test_a_password_is_masked_by_what_surrounds_it(redactor, form):
@@ -198,11 +206,22 @@ def test_no_message_gives_its_secret_to_a_turn_a_tool_or_a_store(switchyard, jev
     ] == []
 
 
-@pytest.mark.parametrize("name", ["held_out", "second"])
+@pytest.mark.parametrize("name", ["held_out", "second", "blind", "blind_second"])
 def test_no_further_message_gives_its_secret_to_a_turn(redactor, name):
     for message in marked_messages(Path(__file__).parent / f"data/secrets_{name}.txt"):
         with suppress(JevError):
             assert not message.shows_in(redactor.value(Request(message.text, 4000))), message.text
+
+
+def test_only_a_password_of_plain_letters_gets_into_a_store(redactor):
+    messages = marked_messages(Path(__file__).parent / "data/secrets_blind.txt")
+    leaked = [each for message in messages if message.shows_in(redactor.text(message.text)) for each in message.secrets]
+    assert [secret for secret in leaked if not secret.isalpha()] == []
+
+
+def test_masking_a_table_inside_json_leaves_json(redactor):
+    stored = redactor.text(json.dumps({"output": "name,password\nann,plumtree\n"}))
+    assert json.loads(stored)["output"] == "name,password\n[REDACTED]\n"
 
 
 def test_a_doubt_leaves_the_next_command_in_sight(redactor):

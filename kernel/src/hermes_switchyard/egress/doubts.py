@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from ..text import pastes
 from ..text.scripts import is_unspaced
-from .secret_patterns import MASK, POINTER, looks_random
-from .vocabulary import CODES, HINTS, KEYS, PASSWORDS, SIGNING_IN
+from . import shapes
+from .secret_patterns import MASK, POINTER
+from .vocabulary import CODES, CUES, HINTS, KEYS, PASSWORDS, SIGNING_IN
 
 Span = tuple[int, int]
 
 _REACH = 400
 _MASKED = re.escape(MASK)
 # Line breaks and tabs inside JSON, and the line numbers that a file reader adds.
-_LAYOUT = re.compile(r"(?:\\r)?\\n(?: *\d+\|)?|\n *\d+\|(?!.*\|)|\\t")
+_LAYOUT = re.compile(r"(?:\\{1,2}r)?\\{1,2}n(?: *\d+\|)?|\n *\d+\|(?!.*\|)|\\{1,2}t")
 # A doubt ends where a shell's next command starts, so that an approval prompt still shows that command.
 _CLAUSE = re.compile(rf".{{0,{_REACH}}}?(?=\n|\Z|; | && | \|\|? |\$\()|.{{{_REACH}}}\S{{0,{_REACH}}}")
 _NAME_END = re.compile(r"""(?:[_-]?\d)?\\?["'`]?(?:\]|\*\*)?""")
@@ -24,6 +26,7 @@ _NO_VALUE = re.compile(
     rf"""|\\?["'`]?(?:\*{{3,}}+|•++|{_MASKED})(?! \w++(?![=:]))"""
 )
 _NEXT_LINE = re.compile(r"\s*+(?P<line>.++)")
+_SPACE = re.compile(r"\s*+")
 _STATEMENT = re.compile(r"\s*(?:if|elif|while|for|def|class|case|with|except) ")
 _SECOND_ARGUMENT = re.compile(rf"""(?<=["']), ?\\?["'](?!{_MASKED})(?P<value>[^"'\n]{{3,200}})["']\s*\)""")
 _VALUE_FIELD = re.compile(
@@ -49,52 +52,45 @@ _LABEL_END = re.compile(
     r"""(?i)(?: (?:vergessen|ändern|oublié|olvidada|dimenticata|vergeten))?(?:\W*$|\?| holding| in: )"""
 )
 _LATIN_RUN = re.compile(r"[!-~]{4}")
-_CANDIDATE = re.compile(r"""[^\s"'`,;()<>\[\]{}“”‘’«»\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{4,}""")
-_NOT_A_VALUE = re.compile(
-    r"(?i)[\w.+-]++@[\w-]++\.[a-z.]++|[\w./~-]+\.[a-z]{1,5}(?::[\d:]+)?|[.~]?/[\w./-]*|v?\d+(?:[.:]\d+)+\w{0,2}"
-    r"|\d{4}-\d\d-\d\d\S*|(?:19|20)\d\d|\d+-?[a-z]{1,7}|(?:python|oauth|base|sha|aes|rsa|utf|ed|int|float|argon|pbkdf)-?\d+\w{0,2}"
-    r"|(?-i:[A-Z\d.]*_[A-Z\d_.]+)|(?-i:\$[A-Z_]+)|[@#-][\w-]*|\S*[=]\S*|\w+://\S*"
-)
-_LETTER_AND_MORE = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|\w[!@#$%^&*+]+\w)).{6}|[\d-]{4,}$")
 _DELIMITERS = ("|", "\t", ",", ";", "  ")
 _GIVES = re.compile(
     r"(?i)(?:[^.?!\n]|\.\S){0,50}?"
     r"(?:\b(?:with|using|uses?|is|are|was|as|try|enter|type|mit|avec|con|com|met)\b|[:/\"“,]|'s\b)"
 )
 _CODE = re.compile(r"(?:'s)?(?: [^\W\d]+){0,5}:? (?!(?:19|20)\d\d\b)(\d{3}[ -]\d{3}|\d{4,8})\b(?![.:-]\d)")
+_ASSIGNED_PIN = re.compile(r"""(?i)(?<![a-z])pin\\?["']? ?[:=] ?\\?["']?(\d{4,8})\b""")
 _AFTER_ADDRESS = re.compile(r"@[\w.-]{1,80}\.[a-z]{2,6}(?: / |:(?!\d)| and (?=\w+ (?:for|to)\b))([^\s@/]{4,}+)(?!\S)")
 _ORACLE_LOGIN = re.compile(r"(?:sqlplus|sql|rman|expdp|impdp|connect) (?:-\w )?\w{1,30}/([^\s@]{1,80})")
 _AS_SOMEONE = re.compile(r".{0,60}?\b(?:as \S+,? (?:with|using|use)|with \S+ and) (?!(?:an?|the|my|then)\b)(\S{6,})")
 _LISTED = re.compile(r"(?:\s*\n[\s*-]*+[\w-]{6,40}+(?!.))+")
-# What a rule for choosing passwords produces: a capital, a word, digits and a sign. And keys printed in groups.
-_CHOSEN = re.compile(
-    r"(?<![\w/.-])(?:[A-Z][a-z]{2,20}+(?:\d{1,4}[!@#$%*]|[!@#$%*][A-Za-z]{0,12}\d{1,4})(?![\w.]\w)"
-    r"|(?=[A-Z-]{0,30}\d)(?:[A-Z\d]{5,6}-){3,}+[A-Z\d]{5,6})"
-)
-_REVISION = re.compile(r"[\da-f]{7,12}|[\da-f]{40}")
 _GIVEN_NUMBER = re.compile(r"(?:(?<= is )|(?<='s ))(?!(?:19|20)\d\d\b)\d{4,5}\b")
 _SLASHED = re.compile(r"\w / \S{6}")  # a name / its password
 _GIVING_REACH = 50
 _LINE_REACH = 100
 _SETTLED = re.compile(rf"(?:\W+\w+){{0,4}}?\W*{_MASKED}")
+_SEGMENT = re.compile(r"[\w-]{12,}")
+_USER_COLUMN = re.compile(r"(?i)\b(?:user(?:name)?|login|account) *(?:[\t,;|]| {2}) *$")
 _LINK = re.compile(r"(\w+://[^\s/?#]*+)([^\s?#]*+)(\S*+)")
 
 
 def spans(text: str) -> list[Span]:
     """The stretches in which such a value may stand, in order and apart."""
-    text = _LAYOUT.sub(lambda match: ("\t" if match[0] == r"\t" else "\n").ljust(len(match[0])), text)
-    found: list[Span] = []
-    for vocabulary in (PASSWORDS, KEYS):
-        reached = 0
-        for name in vocabulary.mentions(text):
-            if name.end() + _REACH > reached:  # or a table of names would be read once for each
-                around = list(_around(name, is_password=vocabulary is PASSWORDS))
-                reached = max([reached, *(end for _, end in around)])
-                found += around
-    found += (span for name in SIGNING_IN.mentions(text) for span in _beside_signing_in(name))
-    found += (span for name in HINTS.mentions(text) for span in _beside_hint(name))
-    found += (word.span() for word in _CHOSEN.finditer(text))
+    text = _LAYOUT.sub(lambda match: ("\t" if match[0].endswith("t") else "\n").ljust(len(match[0])), text)
+    passwords, keys, signing_in, hints, cues = (
+        list(vocabulary.mentions(text)) for vocabulary in (PASSWORDS, KEYS, SIGNING_IN, HINTS, CUES)
+    )
+    found = [
+        *_around_each(passwords, is_password=True),
+        *_around_each(keys, is_password=False),
+        *_on_the_lines_of([*passwords, *keys, *signing_in]),
+        # A log names a user or an API on every line, beside hosts and ids that its reader needs.
+        *(span for span in _on_the_lines_of([*hints, *cues]) if pastes.is_typed(_line_at(text, span[0]))),
+        *(span for name in (*signing_in, *hints) for span in _given(name)),
+        *(given.span(1) for name in signing_in if (given := _AS_SOMEONE.match(text, name.end()))),
+        *shapes.chosen_words(text),
+    ]
     found += (number.span(1) for name in CODES.mentions(text) if (number := _CODE.match(text, name.end())))
+    found += (pin.span(1) for name in hints if (pin := _ASSIGNED_PIN.match(text, name.start())))
     if "@" in text:
         found += (pair.span(1) for pattern in (_AFTER_ADDRESS, _ORACLE_LOGIN) for pair in pattern.finditer(text))
     merged: list[Span] = []
@@ -127,23 +123,30 @@ def without_odd_words(prose: str, pasted: str) -> str:
 
     Nor does it need a word that follows a password's name in what was `pasted`.
     """
-    followers = (_CANDIDATE.search(pasted, name.end(), name.end() + _REACH) for name in PASSWORDS.mentions(pasted))
+    followers = (shapes.WORD.search(pasted, name.end(), name.end() + _REACH) for name in PASSWORDS.mentions(pasted))
     named = {follower[0].lstrip("=:") for follower in followers if follower}
 
     def word(match: re.Match[str]) -> str:
         bare = match[0].rstrip(".:?!")
-        is_pair = re.fullmatch(r"[\w.@-]+:[^\s/:]{4,}", bare) and not _NOT_A_VALUE.fullmatch(bare)
-        is_odd = bare in named or (
-            len(bare) > 5 and (_could_be_value(bare) or looks_random(bare) or _is_gibberish(bare))
-        )
+        is_pair = re.fullmatch(r"[\w.@-]+:[^\s/:]{4,}", bare) and not shapes.is_something_else(bare)
+        is_odd = bare in named or shapes.is_odd(bare)
         return MASK + match[0][len(bare) :] if is_pair or (is_odd and "://" not in bare) else match[0]
 
     def link(match: re.Match[str]) -> str:
-        path = "/".join(_CANDIDATE.sub(word, part) for part in match[2].split("/"))
+        path = "/".join(shapes.WORD.sub(word, part) for part in match[2].split("/"))
         return match[1] + path + (f"?{MASK}" if match[3][1:] else match[3])
 
     prose = _GIVEN_NUMBER.sub(MASK, prose)
-    return _CANDIDATE.sub(word, _LINK.sub(link, prose) if "://" in prose else prose)
+    return shapes.WORD.sub(word, _LINK.sub(link, prose) if "://" in prose else prose)
+
+
+def _around_each(names: Iterable[re.Match[str]], *, is_password: bool) -> Iterator[Span]:
+    reached = 0
+    for name in names:
+        if name.end() + _REACH > reached:  # or a table of names would be read once for each
+            around = list(_around(name, is_password=is_password))
+            reached = max([reached, *(end for _, end in around)])
+            yield from around
 
 
 def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
@@ -168,7 +171,8 @@ def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
             yield end + text.startswith(" ", end), clause_end
     else:
         yield from _values(text, end, min(clause_end, end + _GIVING_REACH))
-        yield from _strong_values(name)
+        near = max(line_start, name.start() - _LINE_REACH)
+        yield from (uuid.span() for uuid in shapes.UUID.finditer(text, near, clause_end))
         if listed := _LISTED.match(text, clause_end):
             yield from _values(text, *listed.span())
         if name[0].isupper() and before.lstrip().lower().startswith(("env ", "set", "#define ")):
@@ -197,37 +201,46 @@ def _may_give_a_password(name: str, after: str) -> bool:
     return bool(_COPULA.search(after, 0, 2 * _GIVING_REACH)) or not _HARMLESS_NEXT.match(after)
 
 
-def _beside_signing_in(name: re.Match[str]) -> Iterator[Span]:
-    yield from _beside_hint(name)
-    yield from _strong_values(name)
-    if given := _AS_SOMEONE.match(name.string, name.end()):
-        yield given.span(1)
+def _on_the_lines_of(names: Iterable[re.Match[str]]) -> Iterator[Span]:
+    """The likely values near each name and on its line, and the random parts of a link there."""
+    reached = 0
+    for name in sorted(names, key=re.Match.start):
+        text, near = name.string, max(name.start() - _LINE_REACH, reached)
+        first = max(text.rfind("\n", near, name.start()), near)
+        reached = name.end() + len(text[name.end() : name.end() + _LINE_REACH].partition("\n")[0])
+        for word in _words(text, first, reached):
+            start, end = word.span()
+            if "://" in word[0]:
+                yield from (part.span() for part in _SEGMENT.finditer(text, start, end) if _is_token(part[0]))
+                continue
+            value = re.split(r"[:=](?=[^:=])", word[0])[-1]  # what follows the name in `root:…`
+            start = end - len(value)
+            is_the_name = start <= name.start() < end
+            if not is_the_name and shapes.is_likely_value(value.strip(".:?\\")) and not text.startswith("(", end):
+                yield start, end
 
 
-def _strong_values(name: re.Match[str]) -> Iterator[Span]:
-    """Anywhere near on the name's line, a long word of letters and digits that is no name in code and no commit."""
-    text = name.string
-    first = max(text.rfind("\n", max(name.start() - _LINE_REACH, 0), name.start()), name.start() - _LINE_REACH)
-    last = name.end() + len(text[name.end() : name.end() + _LINE_REACH].partition("\n")[0])
-    for start, end in _values(text, first, last):
-        word = text[start:end].rstrip("\\")
-        is_name = "_" in word or "/" in word or text.startswith("(", end) or _REVISION.fullmatch(word)
-        if len(word) >= 8 and not is_name and any(map(str.isalpha, word)) and not start <= name.start() < end:
-            yield start, end
+def _line_at(text: str, position: int) -> str:
+    before, after = text[max(0, position - _REACH) : position], text[position : position + _REACH]
+    return before.rpartition("\n")[2] + after.partition("\n")[0]
 
 
-def _beside_hint(name: re.Match[str]) -> Iterator[Span]:
-    """These words fill code and logs, so only a value that is plainly being given counts."""
-    text, end = name.string, name.end()
-    is_label = text[max(0, name.start() - 8) : name.start()].rstrip(" ")[-1:] in ("", "\n") and text.startswith(
-        ":", end
-    )
-    if name[0].lower() == "pass" and ((is_label and name[0] != "PASS") or text.startswith(" is ", end)):
-        yield from _around(name, is_password=True)
+def _is_token(word: str) -> bool:
+    return word != word.lower() and any(map(shapes.looks_random, word.split("_")))
+
+
+def _given(name: re.Match[str]) -> Iterator[Span]:
+    """These words fill code and logs, so a short or plain value counts only if it is plainly being given."""
+    text, start, end = name.string, name.start(), name.end()
+    if name[0].lower() == "pass":
+        before = text[max(0, start - _GIVING_REACH) : start].rpartition("\n")[2]
+        is_label = not before.strip() and text.startswith(":", end) and name[0] != "PASS"
+        if is_label or text.startswith(" is ", end) or _USER_COLUMN.search(before):
+            yield from _around(name, is_password=True)
     after = text[end : end + _GIVING_REACH].partition("\n")[0]
-    for start, stop in _values(text, end, end + len(after)):
-        if text[end:start].rstrip("\"'`").endswith((" is ", " with ", " using ", " / ")):
-            yield start, stop
+    for first, last in _values(text, end, end + len(after)):
+        if text[name.start() : first].rstrip("\"'`").endswith((" is ", " with ", " using ", " / ")):
+            yield first, last
 
 
 def _rows_under(text: str, line_start: int, position: int) -> Span | None:
@@ -235,30 +248,25 @@ def _rows_under(text: str, line_start: int, position: int) -> Span | None:
     end = text.find("\n", position, position + _REACH)
     header = text[line_start : max(end, 0)].rpartition('": "')[2].strip(" ")  # it may open a string of JSON
     delimiter = max(_DELIMITERS, key=header.count)
-    if delimiter not in header or re.search(r"[=(){}:]|[,;]\s*$", header):
+    if delimiter not in header or re.search(r"[=(){}:]|\.[a-z]|[,;]\s*$", header):
         return None
     if any(len(cell.split()) > 3 for cell in header.split(delimiter)):
         return None
     stop = _end_of(re.compile(rf"(?:\n(?=.*{re.escape(delimiter)}).*+)*+"), text, end)
-    return (end + 1, stop) if stop > end else None
+    return (_end_of(_SPACE, text, end), stop) if stop > end else None
 
 
 def _values(text: str, start: int, end: int) -> Iterator[Span]:
-    """The words that begin in this stretch and could be a credential's value."""
-    for word in _CANDIDATE.finditer(text, max(start, 0), end + _REACH):
+    return (word.span() for word in _words(text, start, end) if shapes.could_be_value(word[0].strip(".:?")))
+
+
+def _words(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """The words that begin in this stretch."""
+    for word in shapes.WORD.finditer(text, max(start, 0), end + _REACH):
         if word.start() >= end:
             break
-        is_cut = word.start() == start > 0 and text[start - 1].isalnum() and text[start].isalnum()
-        if not is_cut and _could_be_value(word[0].strip(".:?")):
-            yield word.span()
-
-
-def _could_be_value(word: str) -> bool:
-    return bool(_LETTER_AND_MORE.match(word[:_REACH])) and not _NOT_A_VALUE.fullmatch(word[:_REACH])
-
-
-def _is_gibberish(word: str) -> bool:
-    return len(word) >= 16 and word.isascii() and word.isalpha() and word in (word.lower(), word.upper())
+        if not (word.start() == start > 0 and text[start - 1].isalnum() and text[start].isalnum()):
+            yield word
 
 
 def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:

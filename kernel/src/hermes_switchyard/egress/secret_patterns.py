@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from .shapes import looks_random
+
 MASK = "[REDACTED]"
 MASKED_PHONE = re.compile(r"\+\d{1,4}\*{4}\d{2,4}")
 
@@ -80,14 +82,16 @@ _RULES = (
     ("cookie:", r"(?i)\bcookie: *(?P<secret>[^\s=\"']{1,100}=[^\n\"']+)"),
     # A short flag holds a password after a program that signs in, or beside a flag that names a user.
     (
-        " -p| -w| -a",
+        " -p| -w| -a| -hp",
         r"(?:\b(?:login|sshpass|mysql\w*|mariadb\S*|mongo\w*|sqlcmd|ldap\w+|(?:un)?(?:zip|rar)|7z\w?)\b"
-        rf"|(?<!\S)-[uU] [a-zA-Z])(?:[^\n|;&]{{0,200}}?) -[pPw] ?(?![\"']?\$|\d{{1,5}}\b|-)(?P<secret>{_QUOTED}|\S+)",
+        rf"|(?<!\S)-[uU] [a-zA-Z])(?:[^\n|;&]{{0,200}}?) -(?:hp|[pPw]) ?"
+        rf"(?![\"']?\$|\d{{1,5}}\b|-)(?P<secret>{_QUOTED}|\S+)",
     ),
     (
         "redis-cli|snmp",
         r"\b(?:redis-cli\b[^\n|;&]{0,200}? -a|snmp\w+ [^\n|;&]{0,200}?-[cAX]) (?![\"']?\$)(?P<secret>\S+)",
     ),
+    ("ssh-keygen", rf"ssh-keygen [^\n|;&]{{0,200}}?-[NP] ?(?![\"']?\$|\"\"|'')(?P<secret>{_QUOTED}|\S+)"),
     (" -u| --user", r" (?:-[uU]|--user)[ =]?[\"']?[^\s:%$]{1,100}[:%](?!\$|\d+\b)(?P<secret>[^\s\"']+)"),
     (
         "-stdin|chpasswd| -s",
@@ -98,11 +102,11 @@ _RULES = (
     ("user |auth ", r"(?:\b(?:net user|add_user) \S{1,80}|(?m:^|> )AUTH) (?P<secret>[^\s/*=]\S{3,})"),
     (" /p", r" /p(?:ass(?:word)?)?:(?P<secret>\S{4,})"),
     ("pass ", r"(?i)\b(?:user(?:name)?|login):? \S{1,80} pass (?P<secret>\S+)"),
-    # A user's name and then a password, as a call's arguments.
+    # A password is among a call's later strings, and each library has its own order.
     (
         "auth|login|credential|connect",
-        r"(?i)(?:auth|login|credentials?|connect)\w{0,9} ?=? ?\((?:(?:[\"'][^\"'\n]{1,80}[\"']|\w{1,40}), ?){1,3}"
-        rf"(?P<secret>{_QUOTED})",
+        r"(?i)(?:auth|login|credentials?|connect)\w{0,9} ?=? ?\((?:(?:[\"'][^\"'\n]{1,80}[\"']|\$?\w{1,40}), ?){1,3}?"
+        rf"(?P<secret>{_QUOTED}(?:, ?{_QUOTED}){{0,3}})",
     ),
     (":", r"(?<!\S)[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]+:[a-z*][\w*-]*:(?P<secret>\S+)"),  # a line of .pgpass
     ("$", r"(?P<secret>\$(?:\d[a-z]?|y|apr1|argon2\w{1,2})\$[\w./$=,+]{16,})"),  # a password's hash
@@ -112,14 +116,13 @@ _RULES = (
         rf"(?<![A-Za-z0-9])(?P<secret>(?:{_TOKEN_PREFIXES})[\w.=-]{{16,}}|A[KS]IA[A-Z0-9]{{16}}|(?:SK|dapi|key-)[0-9a-f]{{32}}"
         r"|[0-9a-f]{32}-us\d{1,2}\b|SG\.[\w-]{10,}\.[\w-]{10,}|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}"
         # Hermes masks these only after a separator, and takes `_` and `-` for none.
-        r"|gh[pousr]_[A-Za-z0-9]{20,})",
+        r"|gh[pousr]_[A-Za-z0-9]{20,}|\d{8,10}:AA[\w-]{30,})",
     ),
 )
 # Whatever the syntax, a random-looking word soon after one of these names is taken for a secret.
 _WORD = r"(?<![A-Za-z\d+])(?P<secret>(?=[A-Za-z\d+/]{12})[A-Za-z\d+/_-]{16,}=*)"
 _NEARBY_NAME = r"(?i)passw|secret|token|credential|auth(?!or(?!iz))|(?<!cache.)(?<!public.)key(?![a-z])"
 _NEARBY_CHARS = 36
-_CHANGE_OF_CLASS = re.compile(r"[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])")
 _QUANTITY = (
     r"(?=[\w.-]{0,50}(?:tokens|max|min|limit|ttl|count|length|size|timeout|expir|lifetime|seconds|hours|days|enabled))"
     r"[\w.-]{1,60} ?[=:](?= ?\d[\d_.]{0,6}[a-z]{0,2}(?![^\s,;)]))"
@@ -132,7 +135,8 @@ _HARMLESS_NAME = (
 )
 _MAX_REPEATED = 32
 _WRAPPED = r"(?:(?<=\[REDACTED\]\n)|(?<=\[REDACTED\]\r\n))[\w+/-]{8,}=*"
-_CARD = r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){11,12}(?![\w-])"
+# A card's number, with the expiry date and the code that may follow it.
+_CARD = r"(?<![\w.-])([2-6]\d{3}(?:[ -]?\d){11,12})(?![\w-])(?:[^\d\n\"\\]{1,20}\d\d[\d/]{1,5}\b){0,2}"
 # A wallet's words: twelve or more of three to eight letters, with none of those that hold a sentence together.
 _WORD_LIST = (
     r"\b(?:(?!(?:the|and|for|with|are|was|not|but|from|your|und|der|die|que|les|een|het)\b)[a-z]{3,8}\b"
@@ -160,7 +164,7 @@ def mask(text: str) -> str:
         if any(clue in lower for clue in clues.split("|")):
             text = _compiled(pattern).sub(replace, text)
     text = _compiled(_WORD).sub(lambda match: replace(match) if _is_secret_word(match) else match[0], text)
-    text = _compiled(_CARD).sub(lambda match: MASK if _passes_luhn(match[0]) else match[0], text)
+    text = _compiled(_CARD).sub(lambda match: MASK if _passes_luhn(match[1]) else match[0], text)
     text = _compiled(_WORD_LIST).sub(_without_wallet, text)
     for secret in found:  # a secret recognised once is a secret where it stands alone too
         text = text.replace(secret, MASK)
@@ -182,12 +186,6 @@ def mask_wrapped(text: str) -> str:
     return _compiled(_WRAPPED).sub(lambda match: MASK if looks_random(match[0], 3) else match[0], text)
 
 
-def looks_random(word: str, least_changes: int = 5) -> bool:
-    """Random characters change class at every other step, and `camelCase` at every fifth or so."""
-    word = word[:40]
-    return len(_CHANGE_OF_CLASS.findall(word)) >= max(least_changes, len(word) / 4.5)
-
-
 def _is_secret_word(match: re.Match[str]) -> bool:
     """Hashes and ids have one case, or a prefix or a path, so they count only after a credential's name."""
     start, word = match.start(), match[0]
@@ -196,6 +194,7 @@ def _is_secret_word(match: re.Match[str]) -> bool:
     before = match.string[max(0, start - _NEARBY_CHARS) : start]
     is_mixed = word not in (word.lower(), word.upper()) and any(map(str.isdigit, word))
     is_bare = len(word) >= 20 and not re.search("[_/-]", word) and not before.endswith(("/", "-", "_", "."))
+    is_bare |= len(word) >= 20 and before.endswith("#") and "/" not in word  # a link's key, which no server sees
     is_bare |= len(word) == 40 and "/" in word and before.endswith(" ")  # AWS's secret keys hold slashes
     return (is_mixed and is_bare) or bool(_compiled(_NEARBY_NAME).search(before))
 

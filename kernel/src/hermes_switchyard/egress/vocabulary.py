@@ -36,10 +36,10 @@ def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
 
 PASSWORDS = Vocabulary("""
     _pass$, -passin$, -passout$, securestring, security question, community string, server community, ^pincode$
-    password, passwd, pasword, passord, passwrd, passowrd, pssword, pass word, passphrase, pass phrase, passcode, p/w$
+    passw, assword, paswor, passord, passowrd, pssword, pass word, passphrase, pass phrase, passcode, p/w$
     ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
-    passw0rd, p4ss, p@ss, storepass, keypass, magic word, secret word, seed phrase, recovery phrase, secret phrase
-    seed words, recovery words, security answer, maiden name, passwort, passwört, kennwort, zugangsdaten, zugangscode
+    p4ss, p@ss, temporary phrase, storepass, keypass, magic word, secret word, seed phrase, recovery phrase
+    secret phrase, seed words, recovery words, security answer, maiden name, kennwort, zugangsdaten, zugangscode
     geheimzahl, wachtwoord, lösenord, losenord, adgangskode, kodeord, salasan, lykilorð, parool, slaptažod
     mot de passe, mots de passe, ^mdp$, code secret, code d'accès, contraseña, contrasena, contrasenya, contrasinal
     ^senha, palavra-passe, palavra passe, parola d'ordine, ^parola$, ^parolă, ^parolam, ^parole$, şifre, ^sifre, hasło
@@ -66,7 +66,7 @@ KEYS = Vocabulary("""
 """The value was issued, or the word has other meanings too."""
 
 SIGNING_IN = Vocabulary("""
-    unauthorized, net use$
+    unauthorized, net use$, ^vnc, ^telnet
     ^auth$, authorization:, authenticate, ^login$, ^logins$, ^logon$, log in$, log into, log on$, log me in, logged in
     logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, add_user, adduser, useradd
     net user, ^ssh$, ^rdp$, ^vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad
@@ -82,6 +82,12 @@ HINTS = Vocabulary("""
     utilisateur, ^chave$, chiave, utente, klucz, kullanıcı, anahtar, ключ, مفتاح
 """)
 """Everyday words, which matter only where something is being given."""
+
+CUES = Vocabulary("""
+    ^api$, ^jwt$, ^hmac, cipher, crypt, webhook, ^rtmp, locked$, ^zugang, ^enter$, just type, type in$
+    try this, try it$
+""")
+"""These matter only on a line with a likely value."""
 
 CODES = Vocabulary(
     "^code$, ^codes$, ^pin$, ^puk$, ^código, ^codigo, ^codice, ^kod$, ^kode$, ^kód, код, コード, 코드, ^mã$"

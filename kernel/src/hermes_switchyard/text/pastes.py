@@ -87,6 +87,11 @@ def part(text: str) -> Parted:
     return Parted(tuple(pieces[:-1]))
 
 
+def is_typed(line: str) -> bool:
+    """Whether a line, taken alone, is prose or a command rather than a program's output or a file's content."""
+    return _shape(line) in ("", "command line")
+
+
 def _kinds(lines: list[str]) -> list[str]:
     """Each line's kind of paste; empty for prose."""
     kinds = list(_shapes(lines))
