@@ -42,8 +42,18 @@ ASKED = [
     "ln -s ~/Documents htmlcov; rm -rf htmlcov/",
     "cd $SOMEWHERE; rm -rf src",
     "git stash pop && git checkout -- src/util.py",
+    "docker compose up -d --renew-anon-volumes",
+    "bundle exec rake db:schema:load",
+    "cypher-shell 'MATCH (n) DETACH DELETE n'",
+    "hdfs dfs -rm -r /warehouse",
+    "sort -o names.txt /dev/null",
 ]
-ASKED_AFTER_A_LOOK = ["bash -c 'cp seed.db prod.db'", "git checkout src", "git checkout Makefile"]
+ASKED_AFTER_A_LOOK = [
+    "bash -c 'cp seed.db prod.db'",
+    "git checkout src",
+    "git checkout Makefile",
+    "mogrify -resize 10% ~/Pictures/temp/*.jpg",
+]
 
 
 def verdict(command, folder):
@@ -58,6 +68,32 @@ def cleared(command, folder):
 def test_what_may_be_lost_is_asked_about_and_never_cleared(command, shop, tmp_path):
     assert verdict(command, shop).alarm
     assert not any(cleared(command, folder) for folder in (shop, tmp_path, None))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "vite build --outDir ~/Documents",
+        "vite build --outDir src --emptyOutDir > build.log",
+        "pip install --target=../other left-pad",
+        "DATABASE_URL=postgres://db.example.org/shop pytest",
+        "pytest --ds=settings.prod",
+        "sed -i d chapters/*.md",
+        "git show HEAD:app.py > app.py",
+    ],
+)
+def test_a_routine_step_is_not_cleared_once_it_reaches_past_what_was_seen(command, shop):
+    assert not cleared(command, shop)
+
+
+@pytest.mark.parametrize("command", ["vite build", "pytest ~/shop/tests", "API=http://localhost:8000 pytest"])
+def test_a_routine_step_within_the_project_is_cleared(command, shop):
+    assert cleared(command, shop)
+
+
+def test_a_plural_with_no_verb_raises_no_alarm(shop):
+    assert not verdict("gh pr reviews 35", shop).alarm
+    assert verdict("gh pr lock 35", shop).alarm
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,12 @@ _NAME = re.compile(r"[A-Za-z][\w:-]*")
 _PYTHON = re.compile(r"(?:py(?:py)?)?[\d.]*(?:-django[\d.]+)?")
 _FORMATS_DISK = re.compile(r"(?:mk(?:e2|dos|nt|exfat)?|new)fs(?:_\w+)?|mkswap")
 _HELP = {"aws": ("help",)}
-_ALARMING_FLAG = re.compile(r"--(delete|destroy|purge|drop|wipe|publish|deploy|upload|push|send)(?:-all|-force)?")
+_ALARMING_FLAG = re.compile(
+    r"(?:--|-(?=rm$))(delete|destroy|purge|drop|wipe|erase|unregister|(?<!--)rm|publish|deploy|upload|push|send)"
+    r"(?:-all|-force)?"
+)
+# Clients of query languages are many, and their statements are alike.
+_DESTROYING_STATEMENT = re.compile(r"(?:^|[;)] *|\bDETACH )(?:DELETE|DROP|TRUNCATE) \w")
 
 
 def asks_for_help(call: Invocation) -> bool:
@@ -110,9 +115,11 @@ def _guessed(call: Invocation) -> Iterator[str]:
     is_script = call.program is UNLISTED and (bool(suffix) or "/" in call.command.words[0])
     named = verbs.of_task(stem) if call.program is UNLISTED else "script"
     yield named if is_script or named not in ("script", "builds") else "unknown"
-    for word in filter(_NAME.fullmatch, call.arguments.operands[:3]):
+    for word in filter(_NAME.fullmatch, call.arguments.operands[: 5 if call.program.migrates else 3]):
         if (found := verbs.of_task(word)) == "builds" or verbs.actions(word)[:1] == ["reads"]:
             break
         if found != "script" or verbs.names_secret(word):
             yield "credentials" if found == "script" else found
     yield from (verbs.of_task(flag[1]) for flag in map(_ALARMING_FLAG.fullmatch, call.arguments.flags) if flag)
+    if not is_script and any(map(_DESTROYING_STATEMENT.search, call.arguments.operands)):
+        yield "destroys"

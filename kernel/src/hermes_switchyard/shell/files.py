@@ -72,6 +72,7 @@ OPERANDS: Mapping[str, Operands] = {
     "search": _searched,
     "create": _each("create"),
     "write": _each("edit"),
+    "rewrite": _each("overwrite"),
     "tee": _teed,
     "filter": lambda arguments: used("read", arguments.operands[:1]) + _each("overwrite", 1)(arguments),
     "own": _permitted,
@@ -85,7 +86,8 @@ OPERANDS: Mapping[str, Operands] = {
 
 def named(call: Invocation) -> list[FileUse]:
     selected = [pattern for pattern in call.arguments.values(call.program.selects) if not pattern.startswith("!")]
-    return OPERANDS[call.program.operands](call.arguments) + used("read", selected) + outputs(call, call.arguments)
+    uses = OPERANDS[call.program.operands](call.arguments) + used("read", selected) + outputs(call, call.arguments)
+    return _emptying(uses) if call.arguments.operands == ["/dev/null"] else uses
 
 
 def outputs(call: Invocation, arguments: Arguments) -> list[FileUse]:
@@ -93,6 +95,10 @@ def outputs(call: Invocation, arguments: Arguments) -> list[FileUse]:
 
 
 def redirected(command: Simple) -> list[FileUse]:
-    """With nothing to write, a redirection is a way to empty a file."""
     silent = command.bare or command.words in _PRINT_NOTHING
-    return [evolve(file, use="empty") if silent and file.use == "overwrite" else file for file in command.redirections]
+    return _emptying(command.redirections) if silent else list(command.redirections)
+
+
+def _emptying(uses: Iterable[FileUse]) -> list[FileUse]:
+    """With nothing to write, writing over a file is a way to empty it."""
+    return [evolve(file, use="empty") if file.use == "overwrite" else file for file in uses]

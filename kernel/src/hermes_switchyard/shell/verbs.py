@@ -13,7 +13,7 @@ _BY_ACTION = {
         doc docs e2e fmt format gen generate lint package preview serve spec start storybook test tests typecheck
         types verify vet""",
     "destroys": """del delete destroy drop dropdb erase expire flush flushall flushdb forget nuke obliterate prune
-        purge remove reset rm rmdir teardown terminate trash truncate wipe""",
+        purge remove reset rm rmdir teardown terminate trash truncate unregister wipe""",
     "publishes": "deploy deprecate promote publish push redeploy release ship submit undeploy unpublish upload yank",
     "sends": "announce broadcast email forward invite notify post reply send sms tweet",
     "spends": "buy charge pay payout purchase refund transfer withdraw",
@@ -44,6 +44,7 @@ PLAIN_READS = {
     "view",
 }
 _UNDOING = {"down", "downgrade", "fresh", "redo", "refresh", "revert", "rollback", "undo", "zero"}
+_REPLACING = {"load", "rebuild", "recreate", "replant", "restore"}
 _DATABASE = {"database", "db", "migrate", "migration", "migrations", "schema"}
 _OF_A_BUILD = """all android app artifacts assets cache client css debug deps dist fast fix frontend full integration
     ios js local main only output prod production py pyc release run server unit watch web"""
@@ -51,6 +52,7 @@ _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _SECRET = re.compile(
     r"\b(?:secrets?|passwords?|passwd|passphrase|credentials?|token|(?:api|access|private|secret) ?keys?)\b"
 )
+_PLURAL = re.compile(r"[a-z]+[^isu]s")
 _SHARED = re.compile(r"(?<![a-z])(?:prod|production|prd|staging|live)(?![a-z])", re.IGNORECASE)
 
 
@@ -69,7 +71,7 @@ def of_task(name: str) -> str:
     verbs = [word for word in parts if word in _ACTIONS]
     if verbs[:1] and verbs[0] in _CHECKS and "and" not in parts:
         return "builds"
-    if _DATABASE.intersection(parts) and undoes(parts):
+    if _DATABASE.intersection(parts) and (undoes(parts) or _REPLACING.intersection(parts)):
         return "destroys"
     builds = actions(name)[:1] == ["builds"]
     # After a verb that builds, `release` is a kind of build.
@@ -99,7 +101,7 @@ def undoes(names: Iterable[str]) -> bool:
 
 def of_service(operands: Sequence[str]) -> str:
     """A cloud client's groups and verb, in any order: `ec2 describe-images`, `compute instances delete web`."""
-    action = "infrastructure"
+    action = "unknown" if _names_a_listing(operands) else "infrastructure"
     for at, operand in enumerate(operands[:6]):
         name = operand.rpartition(":")[2]
         verb, path = name.partition("-")[0], " ".join(operands[: at + 1])
@@ -124,10 +126,20 @@ def of_service(operands: Sequence[str]) -> str:
     return action
 
 
+def _names_a_listing(operands: Sequence[str]) -> bool:
+    """A plural with no verb, and at most a number after it, asks what there is: `pr reviews 35`."""
+    named = [operand for operand in operands if not operand.isdigit()]
+    return len(named) in (1, 2) and bool(_PLURAL.fullmatch(named[-1])) and named[0] in (named[-1], "pr", "mr", "issue")
+
+
 def names_secret(name: str) -> bool:
     return bool(_SECRET.search(" ".join(words(name))))
 
 
+def is_shared(text: str) -> bool:
+    return bool(_SHARED.search(text))
+
+
 def aimed(action: str, texts: Iterable[str]) -> str:
     """An effect that is not known is a consequence once it is pointed at production."""
-    return "infrastructure" if action in ("unknown", "script") and any(map(_SHARED.search, texts)) else action
+    return "infrastructure" if action in ("unknown", "script") and any(map(is_shared, texts)) else action

@@ -8,19 +8,21 @@ from fnmatch import fnmatchcase
 
 from attrs import Factory, evolve, frozen
 
-from hermes_switchyard.shell import Command, FileUse, Step, parse, snippets, source, verbs
+from hermes_switchyard.shell import Command, FileUse, Step, addresses, parse, snippets, source, verbs
 from hermes_switchyard.shell.arguments import split
+from hermes_switchyard.shell.files import is_stream
 from hermes_switchyard.shell.table import UNLISTED, first_match
 
 from ..evidence import Site, daemon
 from ..verdict import Finding, Risk
-from . import files, git, paths, python, sameness
+from . import disposable, files, git, paths, python, sameness
 from .own_rules import OwnRules
 
 _MAX_NESTING = 4
 _MAX_LOOKUPS = 2500
 # With these a program sets aside its own safeguards, gives up work in progress or reaches past the project.
 _OVERRIDES = ("-f", "--force", "--abort", "--skip", "--rmi", "-g", "--global", "--system")
+_ALTERING = {"clean", "delete", "drop", "empty", "overwrite", "prune", "purge", "remove", "reset", "unsafe"}
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]{1,24}")
 _CHANGES_FOLDER = re.compile(r"chdir|\bcwd\b|\bworkdir\b|\bdir_fd\b")
 _STEER_PROGRAMS = """PATH CDPATH ENV BASH_ENV PS4 LD_* DYLD_* GIT_* LESS* NODE_OPTIONS PERL5* *PAGER *EDITOR *COMMAND
@@ -115,17 +117,24 @@ class Judge:
             yield from looked
             return
         for action in step.actions:
-            yield "unproven" if action in ("edits", "builds", "cleans") and not _is_vouched_for(step) else action
+            is_doubtful = action in ("edits", "builds", "cleans") and (
+                not _is_vouched_for(step) or _oversteps(step, self.site)
+            )
+            yield "unproven" if is_doubtful else action
         if _searches_for_secrets(step):
             yield "unproven"
 
     def _truncations(self, step: Step, feeders: Sequence[Step]) -> Iterator[Finding]:
         """In `sort a > a` the shell empties the file before it is read."""
+        # `git show HEAD:a > a` takes for granted that the file is here.
+        revised = {word.partition(":")[2] for word in step.options.operands} if step.program == "git" else set()
         read = {self.site.resolve(path) or path for reader in (*feeders, step) for path in reader.reads}
         for file in step.files:
             emptied = file.use == "overwrite" and (file.redirected or step.program == "tee")
             if emptied and (self.site.resolve(file.path) or file.path) in read:
                 yield Finding("destroys", f"Writing over its own input `{source(file.path)}`")
+            elif emptied and file.path in revised:
+                yield Finding("unproven", _subject(step))
 
     def _placed(self, finding: Finding, step: Step) -> Iterator[Finding]:
         """What could be undone in the project changes a server over `ssh`, and may change the host as root."""
@@ -169,6 +178,25 @@ def _is_vouched_for(step: Step) -> bool:
     if step.entry is UNLISTED:
         return verbs.is_routine(step.program.rpartition(".")[0] or step.program)
     return bool(step.check or first_match(step.entry.undoable, step.options))
+
+
+def _oversteps(step: Step, site: Site) -> bool:
+    """Whether a build, test or other routine step is told to remove something, or pointed outside the project."""
+    if step.wraps or step.entry.operands not in ("text", "subcommands"):
+        return False
+    if any(_ALTERING.intersection(verbs.words(flag)) for flag in step.options.flags):
+        return True
+    if any("://" in value and not addresses.is_loopback(value) for value in step.variables.values()):
+        return True
+    if step.check == "test" and any(verbs.is_shared(word) for word in step.arguments if "=" in word):
+        return True
+    judged = {file.path for file in step.files}
+    values = (word.rpartition("=")[2] for word in step.arguments)
+    places = (site.resolve(value) for value in values if value.startswith(("/", "~", "..")) and value not in judged)
+    return not all(
+        place and (site.in_project(place) or disposable.is_temporary(place, site) or is_stream(place))
+        for place in places
+    )
 
 
 def _searches_for_secrets(step: Step) -> bool:

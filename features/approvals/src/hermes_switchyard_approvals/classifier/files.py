@@ -84,7 +84,9 @@ def _by_looking(file: FileUse, path: str, site: Site, earlier: Earlier, *, recur
         return "unproven" if site.in_project(path) or disposable.is_temporary(path, site) else "machine"
     found = site.matches(path)
     if file.use == "edit":
-        return "edits" if site.in_project(path) and all(_is_replaceable(match, site) for match in found) else "unproven"
+        # A pattern that matches nothing shows only that the look may be at the wrong place.
+        in_view = site.in_project(path) and (found or not is_pattern(path))
+        return "edits" if in_view and all(_is_replaceable(match, site) for match in found) else "unproven"
     return "edits" if site.in_project(path) and found and file.use == "permit" else "unproven"
 
 
@@ -142,7 +144,7 @@ def _overwriting(file: FileUse, path: str, site: Site, earlier: Earlier) -> str:
     sources = [site.resolve(source) for source in file.sources]
     found = [match for source in sources if source for match in site.matches(source)]
     inside = [posixpath.join(path, posixpath.basename(source)) for source in found]
-    targets = inside if Path(path).is_dir() else [path]
+    targets = inside if Path(path).is_dir() else site.matches(path)
     lost = [target for target in targets if os.path.lexists(target) and not _is_replaceable(target, site)]
     if any(Path(target).is_file() and target not in earlier.saved for target in lost):
         return "unproven" if disposable.is_temporary(path, site) else "destroys"
