@@ -32,5 +32,6 @@ def read_weights(path: Path, *, version: int, inputs: Inputs) -> dict[str, Any]:
 def write_weights(path: Path, fitted: Mapping[str, Any], *, version: int, inputs: Inputs) -> None:
     """One line for each top-level key, so that a diff shows which part was refitted."""
     stored = {"version": version, "inputs": inputs, **fitted}
-    lines = (f"{json.dumps(key)}:{json.dumps(value, separators=(',', ':'))}" for key, value in stored.items())
+    compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
+    lines = (f"{compact(key)}:{compact(value)}" for key, value in stored.items())
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
