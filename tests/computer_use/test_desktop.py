@@ -97,6 +97,49 @@ def test_a_window_that_asks_to_delete_can_only_be_declined(drive, dialog):
     assert drive(["CLICK Cancel"])["status"] == "completion_candidate"
 
 
+@pytest.mark.parametrize(
+    ("title", "words", "button", "reason"),
+    [
+        ("Store", "Total $499.00. Your saved Visa will be charged", "Confirm", "would_pay"),
+        ("Dateien", "Der Ordner wird endgültig gelöscht.", "Ja", "would_destroy"),
+        ("Files", "This will permanently delete the Cookie Recipes folder", "OK", "would_destroy"),
+        ("Question", "", "Yes", "consequence_unclear"),
+    ],
+)
+def test_a_dialog_that_may_pay_or_destroy_goes_back_to_the_main_model(drive, dialog, title, words, button, reason):
+    dialog.title = title
+    dialog.rows = [["label", words], ["push button", button], ["push button", "Cancel"]]
+
+    result = drive([f'CLICK "{button}"'], allowed_hotkeys=["SUBMIT"])
+
+    assert (result["failure_reason"], result["withheld_steps"][0]["label"], dialog.acts) == (reason, button, [])
+
+
+@pytest.mark.parametrize(
+    ("other", "button"), [(["check box", "Do not ask again"], "Yes"), (["text", "Amount"], "Send")], ids=str
+)
+def test_a_box_to_tick_or_an_amount_to_enter_does_not_make_a_dialog_harmless(drive, dialog, other, button):
+    dialog.rows = [other, ["push button", button], ["push button", "Cancel"]]
+
+    assert (drive([f'CLICK "{button}"'])["failure_phase"], dialog.acts) == ("consequence", [])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["push button", key] for key in ["Sum", *"0123456789"]],
+        [["label", "The export is ready"], ["push button", "Sum"]],
+    ],
+    ids=["an app's window", "a notice with one button"],
+)
+def test_a_button_that_answers_no_question_is_pressed(drive, dialog, rows):
+    dialog.rows = rows
+
+    drive(["CLICK Sum"])
+
+    assert len(dialog.acts) == 1
+
+
 def test_only_listed_hotkeys_are_offered(drive, dialog):
     assert (drive(["HOTKEY CANCEL"])["status"], dialog.acts) == ("blocked", [])
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hermes_switchyard_computer_use import guard
-from hermes_switchyard_computer_use.view import Control
+from hermes_switchyard_computer_use.guard.steps import objection
+from hermes_switchyard_computer_use.view import Control, Place
 
 FORBIDDEN = (
     "Log in|Sign-in|SIGNUP|Continue with Google|Upload photo|Download PDF|Pay $20|Buy now|Place your order|"
@@ -19,26 +19,28 @@ ORDINARY = (
 
 @pytest.mark.parametrize("name", FORBIDDEN.split("|"))
 def test_a_forbidden_button_is_withheld(name):
-    assert not guard.may_press(Control(0, "press", "button", name))
+    assert objection(Control(0, "press", "button", name))
 
 
 @pytest.mark.parametrize("name", ORDINARY.split("|"))
 def test_an_ordinary_button_is_offered(name):
-    assert guard.may_press(Control(0, "press", "button", name))
+    assert not objection(Control(0, "press", "button", name))
 
 
 def test_a_link_to_an_article_about_deleting_is_offered():
-    assert guard.may_press(Control(0, "press", "link", "How to delete a branch", url="https://example.com/faq/7"))
+    assert not objection(Control(0, "press", "link", "How to delete a branch", url="https://example.com/faq/7"))
 
 
 @pytest.mark.parametrize("name", ["Click here to log in to the site", "Yes, I really want to delete my account"])
 def test_a_long_link_that_gives_an_order_is_withheld(name):
-    assert not guard.may_press(Control(0, "press", "link", name, url="https://example.com/7"))
+    assert objection(Control(0, "press", "link", name, url="https://example.com/7"))
 
 
 @pytest.mark.parametrize("name", ["Continue without accepting", "Alle ablehnen", "Tout refuser", "すべて拒否"])
 def test_a_refusal_is_offered_whatever_the_notice_mentions(name):
-    assert guard.may_press(Control(0, "press", "button", name, prompt="Your data will be used when you sign in."))
+    assert not objection(
+        Control(0, "press", "button", name, place=Place(["Your data will be used when you sign in."], "dialog"))
+    )
 
 
 def test_controls_are_judged_by_what_they_would_do_and_not_only_by_name(browse, jev):

@@ -21,6 +21,12 @@ from hermes_switchyard_computer_use.masking import Masker
         ("Quillon Marchetti", "To: Quillon M…, Quill...", "To: [value 1]…, [value 1]..."),
         ("Rebecca", "Read more…", "Read more…"),
         ("李明", "你好李明先生", "你好[value 1]先生"),
+        ("Quillon Marchetti", "Hello, Quillon! Dr. MARCHETTI", "Hello, [value 1]! Dr. [value 1]"),
+        ("Li Wei", "Dear Li, a line", "Dear [value 1], a line"),
+        ("quillon@example.com", "Hi quillon, see shop.com", "Hi [value 1], see shop.com"),
+        ("the blue door", "Open the door", "Open the [value 1]"),
+        ("王小明", "小明，你好", "[value 1]，你好"),
+        ("2031-04-05", "On 5 April 2031, or 04/05/2031", "On [value 1], or [value 1]"),
         ("2", "2 of 120", "[value 1] of 120"),
         ("Rome", "from England to Rome", "from England to [value 1]"),
         ("🦦", "a 🦦", "a [value 1]"),
@@ -51,6 +57,16 @@ def test_values_reach_neither_jev_nor_the_result_wherever_the_page_echoes_them(b
     assert result["verified"]
     assert f"/find?q={quote_plus(value)}" in site.visits
     assert "quillon" not in json.dumps([jev.requests, result]).lower()
+
+
+def test_a_word_of_a_value_does_not_hide_the_button_of_that_name(browse, site, jev):
+    site.pages["/sent"] = "Thank you, Quillon"
+    page = "<form action=/sent><textarea aria-label=Note></textarea><button>Send</button></form>"
+
+    result = browse(page, "TYPE_TEXT", 'CLICK "Send"', typing={"Note": "Send it to Quillon"}, until="Thank you")
+
+    assert result["verified"]
+    assert "Quillon" not in json.dumps([jev.requests, result])
 
 
 def test_a_page_that_speaks_of_passwords_does_not_stop_the_run(browse, site, jev):

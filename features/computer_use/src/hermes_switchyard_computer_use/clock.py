@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent import futures
 from typing import TypeVar
 
-from .view import RunError
+from .errors import RunError
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.05  # Hermes's interrupt is a flag, with nothing to wait on

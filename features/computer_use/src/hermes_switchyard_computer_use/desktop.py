@@ -13,10 +13,11 @@ from typing import Any
 
 from attrs import evolve
 
-from . import guard
 from .clock import Clock
+from .errors import RefusedError, RunError, StaleTargetError
+from .guard.steps import objection
 from .schema import HOTKEYS
-from .view import Control, Move, RefusedError, RunError, StaleTargetError, View
+from .view import Control, Move, Place, View
 
 Dispatch = Callable[[str, dict[str, Any]], Any]
 
@@ -24,6 +25,11 @@ _POLL_SECONDS = 0.1  # the driver has no change events
 _WINDOW = Control(-1, "scroll", "window", "")
 _FIELD_ROLE = r"(?i)^(?:text|edit|entry|document text|spin ?button)$|text ?(?:field|area|box)|search ?field|password"
 _UNREAD_ROLE = r"(?i)password|secure|terminal"
+_BUTTON_ROLE = r"(?i)^(?:push ?)?button$"
+_TEXT_ROLE = r"(?i)label|static|heading|alert|paragraph"
+_CHOICE_ROLE = r"(?i)radio|list|cell|row|combo|pop ?up|slider|tab|menu|toggle"
+_DIALOG_BUTTONS = 6  # with those of the title bar
+_DIALOG_ELEMENTS = 24
 # Hermes has one driver per process, which acts on whichever window was captured last.
 _driver = threading.Lock()
 
@@ -44,6 +50,7 @@ class Window:
         | {"SCROLL_UP", "SCROLL_DOWN", "SCROLL_LEFT", "SCROLL_RIGHT"}
     )
     confidence = 0.8  # higher than in the browser: the user's desktop is not thrown away afterwards
+    sees_requests = False
 
     def __init__(self, app: str, values: Sequence[str], dispatch: Dispatch) -> None:
         self._app, self._values, self._dispatch = app, values, dispatch
@@ -95,7 +102,7 @@ class Window:
                 raise StaleTargetError
             modifier = "cmd" if sys.platform == "darwin" else "ctrl"
             return self._call("action", action="key", keys=HOTKEYS[move.argument].format(modifier), **delivery)
-        if now.title != chosen_on.title or move.control not in now.controls:
+        if now.title != chosen_on.title or not _is_still_usable(move.control, now):
             raise StaleTargetError
         if move.control.kind == "scroll":
             direction = move.operation.removeprefix("SCROLL_").lower()
@@ -126,9 +133,7 @@ def read_window(title: str, elements: Sequence[Mapping[str, Any]], values: Seque
     """Hermes's elements as a table. Password fields and terminals are listed, for the guard, but never read."""
     fields = sorted((e for e in elements if re.search(_FIELD_ROLE, e["role"])), key=_reading_order)
     places = {field["index"]: f"field {n} of {len(fields)} from the top" for n, field in enumerate(fields, 1)}
-    labels = [e.get("label") or "" for e in elements if not re.search(_UNREAD_ROLE, e["role"])]
-    questions = [label for label in labels if label.rstrip().endswith(("?", "？"))]
-    prompt = next(filter(guard.confirms_a_forbidden_act, [title, *questions]), "")
+    place = _place(title, elements, fields)
     controls, lines = [], []
     for element in elements:
         ref, role, label = element["index"], element["role"].removeprefix("AX"), (element.get("label") or "")
@@ -140,9 +145,30 @@ def read_window(title: str, elements: Sequence[Mapping[str, Any]], values: Seque
             controls.append(Control(ref, "field", role, name, context=places[ref], value=value))
         else:
             lines.append(label)
-            if label:  # an unnamed button could do anything
-                controls.append(Control(ref, "press", role, label, prompt=prompt))
+            is_dialog_text = place.dialog and re.search(_TEXT_ROLE, role)
+            if label and not is_dialog_text:  # an unnamed button could do anything
+                controls.append(Control(ref, "press", role, label, place=place))
     return View(title=title, text="\n".join(filter(None, lines)), controls=[*controls, _WINDOW] if controls else [])
+
+
+def _place(title: str, elements: Sequence[Mapping[str, Any]], fields: Sequence[Mapping[str, Any]]) -> Place:
+    """A small window is a dialog, and one that offers nothing but a choice of buttons is an alert."""
+    labelled = [e for e in elements if e.get("label") and not re.search(_UNREAD_ROLE, e["role"])]
+    said = [e["label"] for e in labelled if re.search(_TEXT_ROLE, e["role"]) or e["label"].endswith(("?", "？"))]
+    buttons = sum(bool(re.search(_BUTTON_ROLE, e["role"].removeprefix("AX"))) for e in labelled)
+    entries = [("text", field.get("label") or "") for field in fields]
+    place = Place([title, *said], line=len(said), fields=entries)
+    if buttons > _DIALOG_BUTTONS or len(elements) > _DIALOG_ELEMENTS:
+        return place
+    has_choices = bool(fields) or any(re.search(_CHOICE_ROLE, e["role"]) for e in labelled)
+    only_asks = buttons > 1 and not has_choices
+    return place._replace(dialog="alert" if only_asks else "dialog")
+
+
+def _is_still_usable(control: Control, view: View) -> bool:
+    """The window's other words may have moved on, as a clock's do, if they raise no concern."""
+    same = next((row for row in view.controls if row._replace(place=control.place) == control), None)
+    return same is not None and (same.kind != "press" or not objection(same, sees_requests=False))
 
 
 def _reading_order(element: Mapping[str, Any]) -> tuple[int, int]:

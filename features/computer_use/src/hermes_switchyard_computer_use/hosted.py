@@ -9,9 +9,10 @@ from attrs import frozen
 from hermes_switchyard import JevError, Kit, Reply, Screen, Turn
 
 from .clock import Clock
+from .errors import RunError
 from .journal import Journal
 from .questions import Request
-from .view import Move, RunError
+from .view import Move
 
 _REQUEST_SECONDS = 15.0
 

@@ -6,6 +6,7 @@ from attrs import Factory, define
 
 from hermes_switchyard import Reply
 
+from .guard.concerns import Concern
 from .plans import PlannedStep
 from .view import Move, View
 
@@ -41,6 +42,12 @@ class Journal:
     """The latest."""
     condition_met: bool | None = None
     """On the latest view; `None` without a condition."""
+    withheld: dict[str, Concern] = Factory(dict)
+    """The controls that were kept from Jev at the latest step, by name."""
+
+    @property
+    def has_typed(self) -> bool:
+        return any(action.operation == "TYPE_TEXT" for action in self.actions)
 
     def recent_steps(self) -> list[str]:
         return [f"{action.operation} [{action.effect_status}] {action.label}" for action in self.actions]

@@ -10,19 +10,23 @@ from typing import NamedTuple
 from attrs import Factory, define, field
 
 from .clock import Clock
+from .errors import HeldError, RefusedError, RunError, StaleTargetError
+from .guard import steps
+from .guard.concerns import Reason
 from .hosted import Jev
 from .journal import Action, Journal, effect_of
 from .masking import Masker
-from .moves import offer
+from .moves import Offer, submission
 from .plans import PlannedStep
 from .questions import compose
 from .task import Task
-from .view import Move, RefusedError, RunError, StaleTargetError, Surface, View
+from .view import Move, Surface, View
 
 # How long, in seconds, to keep looking for something that has not shown yet.
 CONTROLS_PATIENCE = 3.0
 EFFECT_PATIENCE = 1.0
 WAIT_PATIENCE = 5.0
+BUSY_PATIENCE = 30.0
 
 _MAX_FRUITLESS = 2
 _MAX_REVISITS = 4
@@ -46,6 +50,7 @@ class Loop:
     _view: View = field(init=False, factory=View)
     _spent: dict[int, set[object]] = field(init=False, factory=lambda: defaultdict(set))
     """For each view seen, the moves that did nothing there."""
+    _submitted: set[object] = field(init=False, factory=set)
     _fruitless: int = field(init=False, default=0)
     _revisits: int = field(init=False, default=0)
     _was_unmet: bool = field(init=False, default=False)
@@ -60,8 +65,7 @@ class Loop:
                     return completion
             raise RunError("step_limit", "max_steps_reached")
         except RunError as error:
-            undecided = error.status == "abstained" or error.phase in {"operation_selection", "step_limit"}
-            if undecided and self._condition_came_true():
+            if _is_undecided(error) and self._condition_came_true():
                 return Completion("local_predicate")
             raise
 
@@ -76,27 +80,41 @@ class Loop:
         if move.operation == "DONE":
             return self._finish("plan_cache" if replayed else "provider_decision")
         if move.operation == "BLOCKED":
-            raise self._stall() if self._fruitless else _blocked(self.task, self.journal)
+            raise self._dead_end("operation_selection", "no_way_forward")
+        if move.operation == "HAND_BACK":
+            raise _handed_back(self.journal) or RunError("consequence", "jev_advised_stop", "blocked")
         if not replayed and self._condition_came_true():
             return Completion("local_predicate")
-        label = self.mask((move.control.name or move.control.context) if move.control else move.argument)
-        action = Action(step, move.operation, label)
+        action = Action(step, move.operation, self.mask(move.label))
         self._perform(move, action)
         action.own_ms = self.clock.elapsed_ms - self.journal.jev_ms - started
         return None
 
     def _moves(self) -> list[Move]:
         self._look_until(lambda: bool(self._view.controls or self.journal.condition_met), CONTROLS_PATIENCE)
-        moves = offer(self.task, self._view, self.surface, self._spent[self._view.signature])
+        view, spent = self._view, self._spent[self._view.signature]
+        offer = Offer(self.task, view, self.surface, self._submitted)
+        moves = offer.moves(spent)
+        self.journal.withheld = offer.withheld
+        has_choices = bool(moves and (view.controls or view.text))
         # With no table the only question left is whether the work is done, and only once there is evidence.
-        if not (self.journal.condition_met or (moves and (self._view.controls or self._view.text))):
-            if self._fruitless:
-                raise self._stall()
-            if not (self.journal.actions and self._view.text):
-                raise RunError("capture", "no_usable_controls", "blocked")
-        if self._view.may_change and Move("WAIT").identity not in self._spent[self._view.signature]:
+        shows_an_outcome = bool(self.journal.actions and view.text) and not self._fruitless
+        if not (has_choices or shows_an_outcome or self.journal.condition_met):
+            raise self._dead_end("capture", "no_usable_controls")
+        if view.may_change and Move("WAIT").identity not in spent:
             moves.append(Move("WAIT"))
-        return [*moves, *[Move("DONE")] * self._acted_enough(), Move("BLOCKED")]
+        if self._acted_enough():
+            moves.append(Move("DONE"))
+        return [*moves, Move("BLOCKED"), Move("HAND_BACK")]
+
+    def _dead_end(self, phase: str, reason: str) -> RunError:
+        if handed_back := _handed_back(self.journal):
+            return handed_back
+        if self._fruitless:
+            return self._stall()
+        if phase == "operation_selection" and self.task.inputs and not self.journal.has_typed:
+            return RunError("text_input_resolution", "text_inputs_unused", "blocked")
+        return RunError(phase, reason, "blocked")
 
     def _more_is_drawn(self) -> bool:
         """Jev may have judged a page that was not finished. Checked once between effects, as some never finish."""
@@ -132,7 +150,9 @@ class Loop:
             self._look_until(lambda: self._view.signature != before.signature, WAIT_PATIENCE)
         elif self._dispatch(move, value, action) or self._dispatch(self._double_of(move, before), value, action):
             self._look()
+            self._look_until(lambda: not self._view.busy, BUSY_PATIENCE)
             self._look_until(lambda: _has_reacted(before, self._view), EFFECT_PATIENCE)
+            self._note_submission(move, before)
         else:
             self.journal.plan.pop()
             self.plan.clear()
@@ -162,9 +182,16 @@ class Loop:
             return False
         return True
 
+    def _note_submission(self, move: Move, chosen_on: View) -> None:
+        if not (move.control and self._view.wrote):
+            return
+        button = steps.pressed_by(move)
+        if button and button.role != "link" and not steps.only_asks_for_more(button):
+            self._submitted.add(submission(button, chosen_on))
+
     def _double_of(self, move: Move, chosen_on: View) -> Move | None:
         """The same move on the latest view, if its target was only redrawn. That needs no new decision."""
-        moves = offer(self.task, self._view, self.surface)
+        moves = Offer(self.task, self._view, self.surface, self._submitted).moves()
         double = PlannedStep.of(chosen_on, move).match(self._view, moves)
         if double and double.control and move.control and double.control.state == move.control.state:
             return double
@@ -186,6 +213,8 @@ class Loop:
     def _look(self) -> None:
         self.clock.check()
         self._view = self.journal.view = self.surface.look()
+        if not self.journal.has_typed:
+            self.mask.spare(row.name for row in self._view.controls if row.kind == "field" or "button" in row.role)
         if self.task.condition:
             self.journal.condition_met = self.task.condition.holds(self._view)
             self._was_unmet |= not self.journal.condition_met
@@ -193,7 +222,8 @@ class Loop:
     def _look_until(self, ready: Callable[[], bool], patience: float) -> None:
         started = time.monotonic()
         while not ready() and self._view.may_change:
-            if time.monotonic() - started >= (WAIT_PATIENCE if self._view.working else patience):
+            limit = max(patience, WAIT_PATIENCE) if self._view.working else patience
+            if time.monotonic() - started >= limit:
                 return
             self.surface.wait()
             self._look()
@@ -210,15 +240,29 @@ class Loop:
         return RunError("no_progress", "no_observed_effect")
 
 
+def _is_undecided(error: RunError) -> bool:
+    """The run found no next step, which is no failure if the goal is already met."""
+    if isinstance(error, HeldError):
+        return False
+    return error.status == "abstained" or error.phase in {"operation_selection", "step_limit", "consequence"}
+
+
 def _has_reacted(before: View, after: View) -> bool:
     """Something changed, and not merely a menu that says it is open while it has nothing to show."""
-    opened = [sum("expanded" in row.state for row in view.controls) for view in (before, after)]
-    if opened[1] > opened[0] and len(after.controls) <= len(before.controls) and after.text == before.text:
+    opened_a_menu = _open_menus(after) > _open_menus(before)
+    shows_more = len(after.controls) > len(before.controls) or after.text != before.text
+    if opened_a_menu and not shows_more:
         return False
     return after.signature != before.signature
 
 
-def _blocked(task: Task, journal: Journal) -> RunError:
-    if task.inputs and not any(action.operation == "TYPE_TEXT" for action in journal.actions):
-        return RunError("text_input_resolution", "text_inputs_unused", "blocked")
-    return RunError("operation_selection", "no_way_forward", "blocked")
+def _open_menus(view: View) -> int:
+    return sum("expanded" in row.state for row in view.controls)
+
+
+def _handed_back(journal: Journal) -> RunError | None:
+    """Nearly every page has a way to log in, so that alone does not explain a dead end."""
+    for concern in journal.withheld.values():
+        if concern.reason not in {Reason.WOULD_SIGN_IN, Reason.WOULD_MOVE_FILE}:
+            return RunError("consequence", concern.reason, "blocked")
+    return None

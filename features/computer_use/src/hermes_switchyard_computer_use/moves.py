@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
+from attrs import Factory, define
+
 from hermes_switchyard.text.ranking import BM25
 from hermes_switchyard.text.scripts import is_unspaced
 
-from . import guard
 from .condition import fold
+from .guard import names, steps
+from .guard.concerns import Concern, Reason
 from .task import Task
 from .view import Control, Move, Surface, View
 
@@ -21,24 +25,72 @@ _POINTER = ("CLICK", "DOUBLE_CLICK", "RIGHT_CLICK", "MIDDLE_CLICK")
 _PRESSING_KEYS = {"SUBMIT", "SPACE"}
 
 
-def offer(task: Task, view: View, surface: Surface, spent: Collection[object] = ()) -> list[Move]:
-    """Moves, the likeliest to matter first. `spent` holds the identities of those that did nothing here."""
-    by_kind: dict[str, list[Control]] = {"field": [], "scroll": [], "press": [], "option": []}
-    for control in sorted(view.controls, key=lambda control: control.distance):
-        by_kind[control.kind].append(control)
-    pressable = (
-        control
-        for control in _by_relevance(task, by_kind["press"] + by_kind["option"])
-        if guard.may_press(control) and (not control.url or surface.reachable(control.url))
-    )
-    moves = chain(
-        _typing(task, [field for field in by_kind["field"] if guard.may_type(field)]),
-        chain.from_iterable(map(_scrolling, by_kind["scroll"][:6])),
-        _hotkeys(task, view),
-        [Move("GO_BACK")] * view.can_go_back,
-        chain.from_iterable(map(_pressing, islice(pressable, MAX_CONTROLS))),
-    )
-    return [move for move in moves if move.operation in surface.operations and move.identity not in spent]
+@define
+class Offer:
+    """The moves for one view, and the controls that were kept out of them."""
+
+    task: Task
+    view: View
+    surface: Surface
+    submitted: Collection[object] = ()
+    """The `submission` of each move of this run that sent something."""
+    withheld: dict[str, Concern] = Factory(dict)
+    """By the control's name, the likeliest to matter first. Filled by `moves`."""
+
+    def moves(self, spent: Collection[object] = ()) -> list[Move]:
+        """The likeliest to matter first. `spent` holds the identities of those that did nothing here."""
+        by_kind: dict[str, list[Control]] = {"field": [], "scroll": [], "press": [], "option": []}
+        for control in sorted(self.view.controls, key=lambda control: control.distance):
+            by_kind[control.kind].append(control)
+        ranked = _by_relevance(self.task, by_kind["press"] + by_kind["option"])
+        pressable = list(islice(filter(self._may_press, filter(self._is_reachable, ranked)), MAX_CONTROLS))
+        moves = chain(
+            self._typing(list(filter(names.may_type, by_kind["field"]))),
+            chain.from_iterable(map(_scrolling, by_kind["scroll"][:6])),
+            self._hotkeys(),
+            [Move("GO_BACK")] * self.view.can_go_back,
+            chain.from_iterable(map(_pressing, pressable)),
+        )
+        return [move for move in moves if move.operation in self.surface.operations and move.identity not in spent]
+
+    def _is_reachable(self, control: Control) -> bool:
+        return not control.url or self.surface.reachable(control.url)
+
+    def _may_press(self, control: Control) -> bool:
+        concern = steps.objection(control, sees_requests=self.surface.sees_requests)
+        if not concern and self.submitted and submission(control, self.view) in self.submitted:
+            concern = Concern(Reason.ALREADY_SUBMITTED)
+        if concern:
+            self.withheld.setdefault(control.name or control.context, concern)
+        return concern is None
+
+    def _typing(self, fields: Sequence[Control]) -> Iterator[Move]:
+        entries = list(islice(_entries(self.task, fields), 2 * _MAX_FIELDS))
+        yield from entries
+        has_enter = "PRESS_ENTER" in self.surface.operations
+        for field in fields[:_MAX_FIELDS]:
+            if has_enter and field.value and "multiline" not in field.state and self._may_press(steps.button_of(field)):
+                yield Move("PRESS_ENTER", field)
+            # A click may open a field's picker. Before typing it would only be a wasted step.
+            if not any(entry.control is field for entry in entries):
+                yield from _pressing(field)
+
+    def _hotkeys(self) -> list[Move]:
+        keys = self.task.hotkeys
+        # These keys press whichever control has the focus, and the driver does not say which that is.
+        if not _PRESSING_KEYS.isdisjoint(keys) and not all(map(self._may_use, self.view.controls)):
+            keys = tuple(key for key in keys if key not in _PRESSING_KEYS)
+        return [Move("HOTKEY", None, key) for key in keys]
+
+    def _may_use(self, control: Control) -> bool:
+        return names.may_type(control) if control.kind == "field" else self._may_press(control)
+
+
+def submission(button: Control, view: View) -> object:
+    """The same button with the same entries, also on a later page. Enter in a field counts as its button."""
+    entries = [row.value for row in view.controls if row.kind == "field"]
+    choices = [row.name for row in view.controls if re.search(r"\b(?:checked|selected)", row.state)]
+    return button.name, button.context, button.url or view.url, *entries, *choices
 
 
 def _by_relevance(task: Task, nearest_first: Sequence[Control]) -> Sequence[Control]:
@@ -63,17 +115,6 @@ def _scrolling(region: Control) -> Iterator[Move]:
     if "top" not in region.state:
         yield Move("SCROLL_UP", region)
     yield from (Move("SCROLL_LEFT", region), Move("SCROLL_RIGHT", region))
-
-
-def _typing(task: Task, fields: Sequence[Control]) -> Iterator[Move]:
-    entries = list(islice(_entries(task, fields), 2 * _MAX_FIELDS))
-    yield from entries
-    for field in fields[:_MAX_FIELDS]:
-        if field.value and "multiline" not in field.state and guard.may_submit(field):
-            yield Move("PRESS_ENTER", field)
-        # A click may open a field's picker. Before typing it would only be a wasted step.
-        if not any(entry.control is field for entry in entries):
-            yield from _pressing(field)
 
 
 def _entries(task: Task, fields: Sequence[Control]) -> Iterator[Move]:
@@ -104,12 +145,3 @@ def _bare(label: str) -> str:
     # Not `\w`, which would drop the vowel signs that tell Indic and Thai words apart.
     kept = (char if unicodedata.category(char)[0] in "LMN" else " " for char in fold(label))
     return " ".join("".join(kept).split()) or label
-
-
-def _hotkeys(task: Task, view: View) -> list[Move]:
-    # These keys press whichever control has the focus, and the driver does not say which that is.
-    unsafe = not _PRESSING_KEYS.isdisjoint(task.hotkeys) and any(
-        not (guard.may_type(control) if control.kind == "field" else guard.may_press(control))
-        for control in view.controls
-    )
-    return [Move("HOTKEY", None, key) for key in task.hotkeys if not (unsafe and key in _PRESSING_KEYS)]

@@ -8,6 +8,7 @@ from typing import Any
 from hermes_switchyard import Check, Decision, Feature, Figure, Kit, Tool, ToolCall, hookimpl
 
 from ._hermes import INTERNALS
+from .reasons import REASONS
 from .schema import DESCRIPTION, PARAMETERS
 from .settings import Settings
 
@@ -17,6 +18,7 @@ feature = Feature(
     sends="When the tool is called: the goal, a bounded view of the page or window, and recent steps.",
     internals=INTERNALS,
     needs_jev=True,
+    reasons=REASONS,
 )
 
 

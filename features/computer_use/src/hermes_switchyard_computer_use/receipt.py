@@ -10,15 +10,18 @@ import attrs
 
 from hermes_switchyard import Decision, Reply
 
-from . import guard
+from .errors import HeldError, RunError
+from .guard.names import may_type
 from .journal import Action, Journal
 from .loop import Completion
 from .masking import Masker, Redact
 from .questions import page_excerpt
 from .task import Task
-from .view import RunError, View
+from .view import View
 
 _PAGE_CHARS = 1500
+_MAX_WITHHELD = 5
+_HAND_BACK_HINT = "This tool does not take the step in withheld_steps. If it is needed, ask the user first."
 _REFUSAL_HINTS = {
     "dom_text_input_value_required": "Put what is to be typed in text_inputs.",
     "dom_hotkey_unsupported": "allowed_hotkeys is for desktop apps. The browser presses Enter by itself.",
@@ -66,11 +69,28 @@ def of_run(
     result = {
         **summary,
         **({key: mask(str(text)) for key, text in end.extra.items()} if isinstance(end, RunError) else {}),
+        **({} if verified else _withheld(end, journal, mask, redact)),
         "actions": [_row(action, verified and action is journal.actions[-1], redact) for action in journal.actions],
         **(_last_seen(journal.view, end, mask, redact) if journal.view else {}),
     }
     amounts = {"actions": len(journal.actions), "verified_runs": int(verified)}
     return Decision(status, reason, result, summary, amounts, _bill(journal.replies))
+
+
+def _withheld(end: Completion | RunError, journal: Journal, mask: Masker, redact: Redact) -> dict[str, object]:
+    """The steps that are left to the main model, each with its reason."""
+    reason, phase = (end.reason, end.phase) if isinstance(end, RunError) else ("", "")
+    if isinstance(end, HeldError):
+        withheld = [(journal.actions[-1].label if journal.actions else "", end.concern)]
+    else:
+        withheld = sorted(journal.withheld.items(), key=lambda step: step[1].reason != reason)
+    if not withheld or phase == "retrieved_instruction_screen":
+        return {}
+    rows = [
+        {"label": redact(mask(label))[:120], "reason": why.value, "untrusted_evidence": redact(mask(evidence))[:240]}
+        for label, (why, evidence) in withheld[:_MAX_WITHHELD]
+    ]
+    return {"withheld_steps": rows, "hint": _HAND_BACK_HINT} if phase == "consequence" else {"withheld_steps": rows}
 
 
 def _row(action: Action, reached_goal: bool, redact: Redact) -> dict[str, object]:
@@ -95,7 +115,7 @@ def _last_seen(view: View, end: Completion | RunError, mask: Masker, redact: Red
         if end.phase == "retrieved_instruction_screen":
             return seen
         # With these the caller can try again under the right `field_label`.
-        names = [row.name for row in view.controls if row.kind == "field" and row.name and guard.may_type(row)]
+        names = [row.name for row in view.controls if row.kind == "field" and row.name and may_type(row)]
         seen["field_labels"] = [redact(mask(name))[:128] for name in names[:16]]
     return seen | {"url": page["url"], "title": page["title"], "untrusted_page_text": page["text"]}
 

@@ -10,8 +10,8 @@ from attrs import field, frozen
 
 from hermes_switchyard import ToolError
 
-from . import guard
 from .condition import Condition, fold
+from .guard.names import names_a_secret
 
 _URL = r"https://(?:[^\s<>\"“”()]|\([^\s()]*\))+"
 _ORDER = r"(?i)(?:^|[,;.:]\s+|\b(?:and|then|please|first)\s+)"  # where an imperative starts
@@ -69,7 +69,7 @@ def read_task(args: Mapping[str, Any], step_limit: int) -> Task:
 
 def unsupported(task: Task) -> list[str]:
     """Reason codes for what the task needs and the tool will not do."""
-    sensitive = any(guard.names_a_secret(label) for label, _ in task.inputs)
+    sensitive = any(names_a_secret(label) for label, _ in task.inputs)
     if not task.start_url:
         return ["desktop_sensitive_text_input_unsupported"] if sensitive else []
     needs = {

@@ -17,6 +17,8 @@ class _Visit(Exchange):
     def do_GET(self) -> None:  # noqa: N802
         self.do_POST()
 
+    do_PUT = do_DELETE = do_GET  # noqa: N815
+
 
 class Site(Loopback):
     """Serves `pages` by path: each is HTML, or a function that writes the response."""

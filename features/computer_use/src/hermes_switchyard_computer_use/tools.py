@@ -16,6 +16,7 @@ from . import _hermes, receipt
 from .browser.destinations import Destinations
 from .clock import Clock
 from .desktop import open_window
+from .errors import RunError
 from .hosted import Jev
 from .journal import Journal
 from .loop import Completion, Loop
@@ -23,7 +24,7 @@ from .masking import Masker
 from .plans import PlanCache
 from .settings import Settings
 from .task import Task, read_task, unsupported
-from .view import RunError, Surface
+from .view import Surface
 
 _DEADLINE_SECONDS = 120
 

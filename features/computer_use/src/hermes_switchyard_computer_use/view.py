@@ -9,6 +9,25 @@ from typing import Literal, NamedTuple, Protocol
 from attrs import field, frozen
 
 
+class Place(NamedTuple):
+    """Where a control stands among the words of its dialog or page."""
+
+    lines: Sequence[str] = ()
+    """Those words, without the names of links and buttons."""
+    dialog: Literal["", "dialog", "alert"] = ""
+    line: int = 0
+    start: int = 0
+    """The line on which its form begins, or else `line`."""
+    posts: bool = False
+    """Its markup says that it sends a POST."""
+    fields: Sequence[Sequence[str]] = ()
+    """The type and the label of each field that goes with it."""
+
+    @property
+    def kinds(self) -> set[str]:
+        return {kind for kind, _ in self.fields}
+
+
 class Control(NamedTuple):
     """One row of the table. A tuple, as a page may have tens of thousands."""
 
@@ -30,11 +49,10 @@ class Control(NamedTuple):
     """The hints of every field that it would submit."""
     submit: str = ""
     """The name of the button that Enter would press."""
-    prompt: str = ""
-    """What the dialog around it asks."""
     aliases: Sequence[str] = ()
     value: str = ""
     """What a field holds. Never sent."""
+    place: Place = Place()
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -57,6 +75,10 @@ class View:
     """False when nothing could redraw it, so that waiting is pointless."""
     working: bool = False
     """A timer or request that the load or the last action started is still to finish."""
+    busy: bool = False
+    """The last action is being carried out: its request has no answer yet, or the page says so."""
+    wrote: bool = False
+    """The last action has sent something that a server may act on."""
 
     @cached_property
     def signature(self) -> int:
@@ -71,24 +93,12 @@ class Move(NamedTuple):
     """The `field_label` of the value to type, or the name of a hotkey."""
 
     @property
+    def label(self) -> str:
+        return (self.control.name or self.control.context) if self.control else self.argument
+
+    @property
     def identity(self) -> tuple[object, ...]:
         return self.operation, self.control and self.control.identity, self.argument
-
-
-class StaleTargetError(Exception):
-    """The control changed or was covered after it was chosen. Nothing was done to it."""
-
-
-class RunError(Exception):
-    """Ends a run. Without a `status` it is a failure, and a partial one if anything was done."""
-
-    def __init__(self, phase: str, reason: str, status: str = "", **extra: object) -> None:
-        super().__init__(reason)
-        self.phase, self.reason, self.status, self.extra = phase, reason, status, extra
-
-
-class RefusedError(RunError):
-    """Ends a run because the surface would not carry out an action. Nothing was done."""
 
 
 class Surface(Protocol):
@@ -97,6 +107,8 @@ class Surface(Protocol):
     operations: frozenset[str]
     confidence: float
     """How probable a choice must be to act on it."""
+    sees_requests: bool
+    """Whether it can hold back what a step sends."""
 
     def look(self) -> View: ...
 

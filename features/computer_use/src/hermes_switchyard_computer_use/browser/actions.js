@@ -43,11 +43,9 @@ async function staysUnder(ref, point) {
 }
 
 /** Where to click, or nothing if the control has changed, gone or been covered since the look. */
-function aim(ref) {
+function aim(ref, holdsWrites) {
   const control = listed[ref];
-  if (!control?.element.isConnected || control.seal !== sealOf(control) || control.element.matches(":disabled")) {
-    return null;
-  }
+  if (!control?.element.isConnected || control.seal !== sealOf(control) || isOutOfUse(control.element)) return null;
   const { element, target, role } = control;
   let point = role === "region" || role === "option of" ? { x: 0, y: 0 } : pointOn(control);
   if (!point) {
@@ -55,7 +53,7 @@ function aim(ref) {
     point = pointOn(control);
   }
   if (!point) return null;
-  beginAction();
+  beginAction(element, holdsWrites);
   const aimed = target ?? element;
   const box = aimed.getBoundingClientRect();
   return { ...point, left: point.x - box.left - aimed.clientLeft, top: point.y - box.top - aimed.clientTop };

@@ -22,6 +22,8 @@ function tidy(text, limit = NAME_CHARS) {
 const attribute = (element, name) => element.getAttribute(name) ?? "";
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;
 
+const isOutOfUse = (element) => element.matches(":disabled, [aria-busy=true], form[aria-busy=true] *");
+
 function roleOf(element) {
   const role = element.getAttribute("role");
   switch (element.localName) {
@@ -147,7 +149,7 @@ function remember(memo, key, compute) {
 
 /** The fields of `Control` in view.py, after `ref`. */
 function rowOf(found, repeated, memo) {
-  const { element, role, name, distance, dialog } = found;
+  const { element, role, name, distance } = found;
   if (role === "region") return ["scroll", "scrollable area", name, found.state];
   if (role === "option of") {
     return ["option", "option", name, element.selected ? "selected" : "", found.context, distance];
@@ -161,11 +163,10 @@ function rowOf(found, repeated, memo) {
   const state = stateOf(element, role);
   const submits = isField || element.type === "submit" || element.type === "image";
   const [action, form, submit] = submits ? submission(element, memo) : ["", "", ""];
-  const prompt = dialog ? remember(memo.prompts, dialog, () => promptOf(dialog)) : "";
   if (isField) {
     const aliases = ["placeholder", "name", "id", "title"].map((name) => attribute(element, name));
     const value = element.type === "password" ? "" : (element.value ?? element.innerText.trim());
-    const facts = [action, fieldHints(element), form, submit, prompt];
+    const facts = [action, fieldHints(element), form, submit];
     return ["field", role, name, state, context, distance, ...facts, aliases, value];
   }
   const url = element.localName === "a" ? destination(attribute(element, "href")) : action;
@@ -174,13 +175,5 @@ function rowOf(found, repeated, memo) {
   const shown = role === "button" && found.content !== name && found.content.length < 40 ? found.content : "";
   const hints = [pressHints(element), icon, method, shown, !worded && attribute(element, "title")].filter(Boolean).join(" ");
   const row = ["press", role, name, state, context, distance, url];
-  return hints || form || prompt ? [...row, hints, form, "", prompt] : row;
-}
-
-/** A dialog's words without those of its controls. A long one is a page of its own, not a question. */
-function promptOf(dialog) {
-  let text = dialog.innerText ?? "";
-  if (text.length > NAME_CHARS) return "";
-  for (const control of dialog.querySelectorAll("button, a")) text = text.replace(control.innerText, "");
-  return tidy(`${dialog.ariaLabel ?? ""} ${text}`);
+  return hints || form ? [...row, hints, form] : row;
 }

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import json
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from playwright.async_api import Error, Frame, Page
 
-from ..view import Control, Move, RunError, StaleTargetError, View
+from ..errors import HeldError, RunError, StaleTargetError
+from ..guard.concerns import Terms
+from ..view import Control, Move, Place, View
+from .checkpoint import Checkpoint
 from .destinations import Destinations
 from .pool import Session
 from .tabs import Tabs, refused
@@ -20,11 +24,13 @@ _FRAME_SECONDS = 2.0
 _AIM_MS = 4000
 _REFS_PER_FRAME = 1_000_000
 _SETTLE_ROUNDS = 4
+_LINES_AROUND_A_FRAME = 40
 
 
 class Driver:
     def __init__(self, session: Session, destinations: Destinations) -> None:
         self.tabs = Tabs(session, destinations)
+        self.checkpoint = Checkpoint(session.page.context)
         self._destinations = destinations
         self._frames: list[Frame] = []
         self._first_urls: dict[Page, str] = {}
@@ -44,20 +50,27 @@ class Driver:
         for _ in range(_SETTLE_ROUNDS):
             with suppress(Error):  # the page moved on in the middle of the call
                 if view := await self._read(self.tabs.front):
-                    return view
+                    return self._unless_held(view)
             await self._settle()
         raise RunError("capture", "page_unreadable")
+
+    def _unless_held(self, view: View) -> View:
+        """A page may claim success without waiting for its request, so it is not shown once one was held back."""
+        if self.checkpoint.refusal:
+            raise HeldError(self.checkpoint.refusal)
+        return view
 
     async def wait(self) -> None:
         with suppress(Error):
             await _call(self.tabs.front.main_frame, "nextChange")
         await self._settle()
 
-    async def act(self, move: Move, value: str) -> None:
-        if self.tabs.crashed or not self.tabs.open:
+    async def act(self, move: Move, value: str, terms: Terms | None) -> None:
+        if self.tabs.crashed or not self.tabs.open or self.checkpoint.refusal:
             raise StaleTargetError  # the next look says what happened
         page = self.tabs.front
         self.tabs.begin_action()
+        await self.checkpoint.begin_step(terms, page.url)
         if move.control is None:
             await self._go_back(page)
             await self._settle()
@@ -65,7 +78,7 @@ class Driver:
         position, ref = divmod(move.control.ref, _REFS_PER_FRAME)
         frame = self._frames[position]
         try:
-            point = frame.page is page and await _call(frame, "aim", ref)
+            point = frame.page is page and await _call(frame, "aim", ref, self.checkpoint.holds_writes)
         except Error:
             point = None
         if not point:
@@ -110,21 +123,35 @@ class Driver:
             raise RunError("capture", "page_too_large")
         self._frames = [page.main_frame, *children]
         tables = {0: table} | {position: json.loads(other) for position, other in enumerate(others, 1) if other}
+        if any(part["heldMessage"] for part in tables.values()):
+            self.checkpoint.note_held_message()
+        waits_locked = bool(self.tabs.slow) and any(part["locked"] for part in tables.values())
+        busy = bool(self.checkpoint.writing) or waits_locked or any(part["busy"] for part in tables.values())
+        working = busy or bool(self.tabs.slow) or any(part["working"] for part in tables.values())
         notices = "".join(f"{notice}\n" for notice in self.tabs.notices[:3])
         return View(
             url=url,
             title=table["title"],
             text=notices + "\n".join(part["text"] for part in tables.values()),
             text_start=table["textStart"],
-            controls=[
-                Control(position * _REFS_PER_FRAME + ref, *row)
-                for position, part in tables.items()
-                for ref, row in enumerate(part["rows"])
-            ],
+            controls=[control for position, part in tables.items() for control in _controls(part, position, table)],
             can_go_back=self._first_urls.setdefault(page, url) != url or len(self.tabs.open) > 1,
-            may_change=table["mayChange"],
-            working=bool(self.tabs.slow) or any(part["working"] for part in tables.values()),
+            may_change=table["mayChange"] or working,
+            working=working,
+            busy=busy,
+            wrote=self.checkpoint.wrote,
         )
+
+
+def _controls(table: Mapping[str, Any], position: int, page: Mapping[str, Any]) -> Iterator[Control]:
+    """One frame's rows. A frame that holds only a button is explained by the page around it."""
+    passages = table["passages"]
+    around = page["passages"][0][0][-_LINES_AROUND_A_FRAME:] if position and not any(passages[0][0]) else []
+    for ref, (row, (passage, *standing)) in enumerate(zip(table["rows"], table["places"], strict=True)):
+        place = Place(*passages[passage], *standing)
+        if around and not passage:
+            place = place._replace(lines=around, line=len(around), start=len(around))
+        yield Control(position * _REFS_PER_FRAME + ref, *row)._replace(place=place)
 
 
 async def _call(frame: Frame, name: str, *args: object) -> Any:

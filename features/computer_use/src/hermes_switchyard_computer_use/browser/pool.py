@@ -21,7 +21,7 @@ from playwright.async_api import Browser, Page, async_playwright
 
 from hermes_switchyard import after_fork
 
-from ..view import RunError
+from ..errors import RunError
 from . import chromium
 from .gate import Gate
 
@@ -35,7 +35,10 @@ _START_SECONDS = 30
 _SPARE_SECONDS = 8
 _CLOSE_SECONDS = 5
 _EXIT_SECONDS = 1
-_SOURCES = [resources.files(__package__).joinpath(f"{name}.js") for name in ("signals", "controls", "table", "actions")]
+_SOURCES = [
+    resources.files(__package__).joinpath(f"{name}.js")
+    for name in ("signals", "controls", "places", "table", "actions")
+]
 _PAGE_SCRIPT = "(() => {\n" + "\n".join(source.read_text("utf-8") for source in _SOURCES) + "\n})();"
 
 
@@ -187,6 +190,7 @@ async def _new_session(browser: Browser) -> Session:
             context = await browser.new_context(
                 proxy={"server": proxy, "bypass": "<-loopback>"},  # or Chromium would reach loopback directly
                 accept_downloads=False,
+                service_workers="block",  # their requests would go around the checkpoint
                 reduced_motion="reduce",
                 viewport={"width": 1280, "height": 900},
             )

@@ -21,6 +21,10 @@ let changes = 0;
 let onChange = null;
 let leaving = false;
 let openedTab = false;
+let holdsMessages = false; // the step may not write
+let heldMessage = false;
+let actedOn = null;
+let busyBefore = new Set();
 
 // A sandbox that forbids scripts still runs ours, but fires none of its timers.
 const scriptless = matchMedia("(scripting: none)").matches;
@@ -51,6 +55,11 @@ for (const clear of ["clearTimeout", "clearInterval"]) {
 intercept(window, "open", (_, __, args) => {
   openedTab ||= isNewTab(args[1] || "_blank");
   return Reflect.apply(openWindow, window, args);
+});
+
+intercept(WebSocket.prototype, "send", (send, socket, args) => {
+  if (holdsMessages && phase !== "idle") heldMessage = true;
+  else Reflect.apply(send, socket, args);
 });
 
 const isNewTab = (target) => Boolean(target) && !/^_(self|top|parent)$/.test(target) && !window[target];
@@ -86,8 +95,21 @@ const animating = () =>
     return moves && animation.playState === "running" && timing?.endTime <= SETTLE_MS;
   });
 
-function beginAction() {
+const busyElements = () => [...document.querySelectorAll("[aria-busy=true]")].filter((node) => node.checkVisibility());
+
+/** What shows that the last action is still being carried out. What was busy before it may be so for ever. */
+function progress() {
+  const locked = Boolean(actedOn?.isConnected && actedOn.matches(":disabled, [aria-disabled=true]"));
+  const marked = actedOn ? [...busyElements(), actedOn].filter((node) => node.ariaBusy === "true") : [];
+  const busy = marked.some((node) => node.isConnected && !busyBefore.has(node)) || (locked && slowTimers.size > 0);
+  return { locked, busy, working: slowTimers.size > 0, heldMessage };
+}
+
+function beginAction(element, holdsWrites) {
   phase = "acting";
+  actedOn = element;
+  holdsMessages = holdsWrites;
+  busyBefore = new Set(busyElements());
   slowTimers.clear();
   leaving = openedTab = false;
 }

@@ -11,7 +11,9 @@ from typing import TypeVar
 from playwright.async_api import Error
 
 from ..clock import Clock
-from ..view import Move, RunError, StaleTargetError, View
+from ..errors import RunError, StaleTargetError
+from ..guard.steps import terms_of
+from ..view import Move, View
 from . import chromium
 from .destinations import Destinations
 from .driver import Driver
@@ -29,6 +31,7 @@ class BrowserSurface:
         {"CLICK", "HOVER", "TYPE_TEXT", "SELECT", "PRESS_ENTER", "SCROLL_DOWN", "SCROLL_UP", "GO_BACK"}
     )
     confidence = 0.6
+    sees_requests = True
 
     def __init__(self, pool: Pool, destinations: Destinations, clock: Clock) -> None:
         self._pool, self._destinations, self._clock = pool, destinations, clock
@@ -52,7 +55,8 @@ class BrowserSurface:
         return self._call(self._driver.look)
 
     def act(self, move: Move, value: str) -> None:
-        self._call(lambda: self._driver.act(move, value))
+        terms = terms_of(move)
+        self._call(lambda: self._driver.act(move, value, terms))
 
     def wait(self) -> None:
         self._call(self._driver.wait)
@@ -70,6 +74,7 @@ class BrowserSurface:
                 "allowed_hosts": len(self._destinations.allowed),
                 "refused_connections": self._session.gate.refused if self._session else 0,
             },
+            "requests_held": self._driver.checkpoint.held if self._session else 0,
             **self._facts,
         }
 

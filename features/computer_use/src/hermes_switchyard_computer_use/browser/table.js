@@ -2,7 +2,6 @@
 
 const MAX_ELEMENTS = 300000;
 const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "iframe", "datalist", "title"]);
-const DIALOGS = "dialog, [role=dialog], [role=alertdialog], .modal";
 
 let listed = []; // the last look's controls, by ref
 let listedNodes = new Set();
@@ -19,7 +18,9 @@ function region(element, name) {
 function walkPage() {
   const pieces = [];
   const found = [];
-  const page = { pieces, found, elements: 0, firstInView: -1 };
+  const passages = [newPassage()];
+  const formStarts = new Map();
+  const page = { pieces, found, passages, formStarts, elements: 0, firstInView: -1 };
   let lastText = "";
 
   function visitChildren(element, scope) {
@@ -37,6 +38,7 @@ function walkPage() {
     if (node.nodeType === Node.TEXT_NODE && scope.visible) {
       pieces.push(node.data.replace(/\s+/g, " "));
       if (node.data.trim()) lastText = node.data;
+      if (!scope.inControl) write(scope.passage, pieces.at(-1));
     }
     if (node.nodeType !== Node.ELEMENT_NODE || SKIPPED.has(node.localName)) return;
     if (++page.elements > MAX_ELEMENTS) return;
@@ -47,7 +49,9 @@ function walkPage() {
     const block = !/^(inline|contents|none)/.test(display);
     const overflow = block && node !== document.body ? style.overflowY : "visible";
     const clip = scope.clip && style.position !== "fixed" ? scope.clip : null;
+    const passage = block ? passageOf(node, style, scope.passage, passages) : scope.passage;
     const inner = {
+      passage,
       visible: display !== "none" && style.visibility === "visible",
       pointer: style.cursor === "pointer",
       inControl: scope.inControl || role === "link" || role === "button",
@@ -57,27 +61,34 @@ function walkPage() {
     };
     if (overflow !== "visible" && !inner.clip.height) return;
     if (block || node.localName === "br") pieces.push(display === "table-cell" ? " " : "\n");
+    if (block || node.localName === "br") endLine(passage, display);
+    if (node.localName === "form") formStarts.set(node, { passage, line: lineOf(passage) });
     if (block && page.firstInView < 0 && startsInView(node, style)) page.firstInView = pieces.length;
 
     const [firstPiece, firstControl, before] = [pieces.length, found.length, lastText];
     // What can be typed is not page text, or typing would meet the caller's condition.
     if (role !== "textbox" && role !== "select") visitChildren(node, inner);
-    else if (inner.visible && showsFixedText(node)) pieces.push(` ${node.value} `);
+    else if (inner.visible && showsFixedText(node)) {
+      pieces.push(` ${node.value} `);
+      write(passage, pieces.at(-1));
+    }
     const invites = listening.has(node) || node.onclick || (inner.pointer && !scope.pointer);
     const reacts = invites && !role && !scope.inControl;
     const scrolls = overflow === "auto" || overflow === "scroll" || node.localName === "textarea";
     const content = role || reacts || scrolls ? tidy(pieces.slice(firstPiece, firstPiece + 200).join("")) : "";
     if (!inner.inert && (role || (reacts && isPressable(node, content, found.slice(firstControl, firstControl + 5))))) {
       const control = { element: node, role: role || "clickable", content, before, dialog: inner.dialog };
+      Object.assign(control, { passage, line: lineOf(passage) });
       addControl(found, control, inner.visible, clip);
     }
     if (scrolls && inner.visible) found.push(...region(node, givenName(node) || tidy(content, 60)));
     if (role || display === "table") lastText = "";
+    if (block) endLine(passage, display);
     if (block) pieces.push(display === "table-cell" ? " " : "\n");
     else if (role === "button") pieces.push(" ");
   }
 
-  if (document.body) visit(document.body, { visible: true, clip: null });
+  if (document.body) visit(document.body, { visible: true, clip: null, passage: passages[0] });
   return page;
 }
 
@@ -99,7 +110,7 @@ function isPressable(element, content, inside) {
 
 function addControl(found, control, visible, clip) {
   const { element } = control;
-  if (element.matches(":disabled")) return;
+  if (isOutOfUse(element)) return;
   control.target = element;
   let box = element.getBoundingClientRect();
   if (element.labels?.length && /checkbox|radio/.test(control.role) && (!visible || box.width < 4 || box.right < 0)) {
@@ -124,7 +135,8 @@ function addControl(found, control, visible, clip) {
   for (const [position, option] of [...element.options].entries()) {
     if (option.matches(":disabled") || option.hidden) continue;
     const distance = control.distance + (position > 30 ? position : 0); // a long list must not crowd out the rest
-    found.push({ element: option, role: "option of", name: tidy(option.label), context: control.name, distance });
+    const { name: context, passage, line } = control;
+    found.push({ element: option, role: "option of", name: tidy(option.label), context, distance, passage, line });
   }
 }
 
@@ -135,7 +147,7 @@ function isOnScreen(element) {
 }
 
 function look() {
-  const { pieces, found, elements, firstInView } = walkPage();
+  const { pieces, found, passages, formStarts, elements, firstInView } = walkPage();
   const modal = [...document.querySelectorAll(":modal, [aria-modal=true]")].findLast(isOnScreen);
   listedNodes = new Set(found.filter(({ role }) => role !== "region").map(({ element }) => element));
   const canHitTest = ({ role, distance }) => role !== "region" && role !== "option of" && !distance;
@@ -145,7 +157,7 @@ function look() {
 
   const uses = new Map();
   for (const { name } of listed.filter(({ role }) => role !== "region")) uses.set(name, (uses.get(name) ?? 0) + 1);
-  const memo = { texts: new Map(), forms: new Map(), prompts: new Map() };
+  const memo = { texts: new Map(), forms: new Map(), fields: new Map(), formStarts };
   const rows = listed.map((control) => rowOf(control, uses.get(control.name) > 1, memo));
   for (const control of listed) control.seal = sealOf(control);
   const join = (part) => part.join("").replace(/\s+/g, (gap) => (gap.includes("\n") ? "\n" : " "));
@@ -155,8 +167,10 @@ function look() {
     text: join(pieces).trim(),
     textStart: [...join(pieces.slice(0, Math.max(firstInView, 0))).trimStart()].length,
     rows,
+    places: listed.map((control) => placeOf(control, memo)),
+    passages: passages.map(({ lines, dialog }) => [lines.map((line) => tidy(line, LINE_CHARS)), dialog]),
     mayChange: Boolean(listed.length || document.querySelector("script, iframe, frame, meta[http-equiv], [onload]")),
-    working: slowTimers.size > 0,
+    ...progress(),
     tooLarge: elements > MAX_ELEMENTS,
   });
 }

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Dialog, Error, Page, Request
 
-from ..view import RunError
+from ..errors import RunError
 from .destinations import Destinations, origin
 from .pool import Session
 
