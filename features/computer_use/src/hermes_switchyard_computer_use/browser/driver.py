@@ -70,7 +70,10 @@ class Driver:
             raise StaleTargetError  # the next look says what happened
         page = self.tabs.front
         self.tabs.begin_action()
-        await self.checkpoint.begin_step(terms, page.url)
+        try:
+            await self.checkpoint.begin_step(terms, page.url)
+        except Error:  # the page has just crashed
+            raise StaleTargetError from None
         if move.control is None:
             await self._go_back(page)
             await self._settle()
