@@ -325,6 +325,7 @@ def test_replacing_a_file_that_is_out_of_view_is_sent_back_once(talk):
     talk.use(*write("prices"))
     talk.idle()
     talk.use(*read("prices"))
+    talk.use(*read("orders", "only a part of it", offset=40))
     assert talk.turn.before_tool(*write("prices")[:2]) is None
     assert "Read it first" in talk.turn.before_tool(*write("orders")[:2])["message"]
     assert talk.turn.before_tool(*write("orders")[:2]) is None

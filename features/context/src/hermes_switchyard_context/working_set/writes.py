@@ -10,8 +10,10 @@ from attrs import Factory, define
 from hermes_switchyard import Block, Decision, ToolCall
 from hermes_switchyard.prompt import Prompt
 
+from .. import payload
 from ..evidence import ids_in
 from ..governor.anchors import MARK
+from ..governor.policy import Item
 from ..governor.transcript import items_of
 from ..settings import REHYDRATE
 from .stand_ins import is_stand_in
@@ -48,12 +50,22 @@ def check(call: ToolCall) -> Decision[Block] | None:
 
 
 def _is_out_of_view(prompt: Prompt, path: str) -> bool:
-    """The latest read or write of the file was set aside, and has not been fetched back."""
+    """The file's last whole text, or something later, was set aside and has not been fetched back."""
     items = items_of(prompt)
     rehydrated = {key for item in items if item.tool == REHYDRATE for key in ids_in(str(item.args))}
     for item in reversed(items):
-        if item.file == path and item.subject.kind != "patch" and not item.failed:
-            block = prompt.block("call" if item.edits else "result", item.id)
-            hidden = ids_in(block.text)[:1] if block and is_stand_in(block) else []
-            return not rehydrated.issuperset(hidden)
+        if item.file != path or item.failed:
+            continue
+        block = prompt.block("call" if item.edits else "result", item.id)
+        if block and is_stand_in(block) and rehydrated.isdisjoint(ids_in(block.text)):
+            return True
+        if _shows_whole_file(item):
+            return False
     return False
+
+
+def _shows_whole_file(item: Item) -> bool:
+    if item.edits:
+        return item.subject.kind == "write"
+    fields = payload.read(item.content).fields
+    return "content" in fields and not fields.get("truncated") and item.args.get("offset") in (None, 0, 1)
