@@ -196,6 +196,7 @@ def test_a_step_that_may_be_skipped_is_pointed_out_unless_the_template_allows_fo
         ("value: '{{ workflow.input.x }}'", "Note: see below # now", "Note: see below # now"),
         ("value: '{{ workflow.input.x }}'", "2027-01-02", "2027-01-02"),
         ("value: '{{ workflow.input.x }}'", "", ""),
+        ("value: '{{ workflow.input.x }}'", "42\n# Why", "42\n# Why"),
         ("value: '{{ workflow.input.x > \"a\" }}'", "b", True),
         ("value: '{{ workflow.input.x }}', output_type: string", "42", "42"),
         ("value: '{{ workflow.input.x }}', output_type: boolean", "Yes", True),

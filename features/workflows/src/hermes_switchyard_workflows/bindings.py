@@ -39,11 +39,15 @@ def _detected(template: Template, scope: Scope) -> Any:
     if not isinstance(value, str):
         return value
     parsed = _parsed(value)
-    # "Note: see below" in a reply or an input is prose, though YAML would read it as a mapping.
-    prose = (
-        isinstance(parsed, dict | list) and not template.mixed and template.references and value.lstrip()[0] not in "[{"
-    )
-    return value if prose else parsed
+    is_passed_on = template.references and not template.mixed
+    return value if is_passed_on and _is_prose(value, parsed) else parsed
+
+
+def _is_prose(text: str, parsed: Any) -> bool:
+    """YAML would read "Note: see below" as a mapping, and "12 # of them are open" as a number and a comment."""
+    if isinstance(parsed, dict | list):
+        return text.lstrip()[0] not in "[{"
+    return len(text.split()) > 1 or text.strip() == "---"
 
 
 def _parsed(text: str) -> Any:
