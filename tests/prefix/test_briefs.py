@@ -178,3 +178,12 @@ def test_an_empty_list_of_required_arguments_stays_since_kimi_refuses_a_schema_w
 
     short = bare(for_kimi({"type": "object", "properties": {"to": {"type": "object", "description": "Who."}}}))
     assert for_kimi(short) == short
+
+
+@pytest.mark.parametrize(
+    ("member", "stays"),
+    [({"items": {"type": "string"}}, False), ({"items": [{"type": "string"}]}, True), ({"$ref": "#"}, True)],
+)
+def test_the_dialect_is_named_only_where_it_decides_what_is_accepted(member, stays):
+    schema = {"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"to": member}}
+    assert ("$schema" in brief(ToolSpec("fax", f"Send a fax. {FILLER}", schema)).parameters) is stays

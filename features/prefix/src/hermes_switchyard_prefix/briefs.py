@@ -43,7 +43,8 @@ _CATALOG_ENTRY = re.compile(r"^(- [^\s:]+: )(.+)$", re.MULTILINE)
 def brief(tool: ToolSpec) -> ToolSpec | None:
     """`None` for a tool that is better left whole."""
     describe = _catalog if tool.name == "tool_search" else _summary
-    short = evolve(tool, description=describe(tool.description), parameters=schemas.bare(tool.parameters))
+    parameters = schemas.without_dialect(schemas.bare(tool.parameters))
+    short = evolve(tool, description=describe(tool.description), parameters=parameters)
     saving = len(tool.text) - len(short.text)
     return short if _SMALLEST_SAVING <= saving <= _LARGEST_SAVING else None
 

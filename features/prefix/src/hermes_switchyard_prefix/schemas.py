@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -16,6 +17,16 @@ _UNNAMED = frozenset(
     | {"prefixItems", "propertyNames", "then", "unevaluatedItems", "unevaluatedProperties"}
 )
 _NAMED = frozenset({"$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties"})
+_DIALECT = re.compile(r"https?://json-schema\.org/(?:draft-07|draft/2019-09|draft/2020-12)/schema#?")
+# The keywords that those dialects read differently.
+_OF_ONE_DIALECT = re.compile(r'"(?:\$(?!schema")|depend|unevaluated|(?:additional|prefix)Items|m..Contains|items": \[)')
+
+
+def without_dialect(schema: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Without `$schema`, where it cannot matter. Most MCP servers repeat it in every tool."""
+    if not _DIALECT.fullmatch(str(schema.get("$schema"))) or _OF_ONE_DIALECT.search(json.dumps(schema, default=str)):
+        return schema
+    return {keyword: value for keyword, value in schema.items() if keyword != "$schema"}
 
 
 def bare(schema: Any, depth: int = 0) -> Any:
