@@ -50,6 +50,8 @@ def test_thanks_in_a_long_cached_conversation_keeps_the_level(hermes, model):
 def test_a_refusal_costs_no_turn_even_with_no_retries_allowed(hermes, model, status):
     hermes.configure(["effort"], config={"agent": {"api_max_retries": 1}})
     model.respond = lambda request: "Hello." if request["reasoning_effort"] == "high" else status
+    # After a 5xx newer Hermes tries once unstreamed, which the stand-in takes for an aside.
+    model.respond_aside = lambda request: model.respond(request) if "tools" in request else "A title"
     assert hermes.converse(["hi", "thanks"]) == ["Hello.", "Hello."]
     assert levels(model)[-3:] == ["low", "high", "high"]
 
@@ -70,7 +72,7 @@ def test_a_marker_changes_the_level_of_a_warm_conversation_and_keeps_its_cache(h
     hermes.converse([log, "thanks", "fix the typo in the README title", "find the race condition"])
     assert [call.effort for call in strict.calls] == ["high", "low", "low", "high", "high"]
     for earlier, later in pairwise(strict.calls):
-        assert later.tokens.read >= earlier.tokens.prompt - 1
+        assert later.tokens.read >= earlier.tokens.prompt - 20  # the line after a result is cached a request later
 
 
 def test_a_route_that_refuses_markers_is_not_sent_another(hermes, provider):
