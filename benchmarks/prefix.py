@@ -6,6 +6,7 @@ FILE has MCP servers' answers to `tools/list`, by server, as `prefix_mcp_tools.p
 """
 
 import argparse
+import copy
 import json
 import re
 import statistics
@@ -83,7 +84,7 @@ def request_ms(folder, data, first, settings):
         turn.request(first)
         times = []
         for number in range(2, 62):
-            request = {**first, "messages": list(messages)}
+            request = copy.deepcopy({**first, "messages": messages})  # as Hermes passes it
             ids = {"session_id": "session", "turn_id": "session:1", "api_call_count": number, **turn.route}
             start = time.process_time()
             host.fire("llm_request", request=request, original_request=request, **ids)

@@ -101,16 +101,18 @@ class ProviderError(Exception):
         self.status_code = status_code
 
 
-def exchange(host, wire, steps, provider, session="session"):
+def exchange(host, wire, steps, provider, session="session", **route):
     """Retries as Hermes does after a connection error. Gives every request that was tried."""
     turn, tried = host.turn("go", session=session), []
 
     def answer(_):
-        if status := provider(tried[-1]):
+        status = provider(tried[-1])
+        if status and status != "failed":
             raise ProviderError(status)
+        return SimpleNamespace(status=status)
 
     for _ in range(20):
-        tried.append(Prompt.read(turn.request(wire.body(steps), api_mode=wire.api_mode), wire.route))
+        tried.append(Prompt.read(turn.request(wire.body(steps), api_mode=wire.api_mode, **route), wire.route))
         try:
             turn.execute(answer)
         except ConnectionError:
@@ -120,7 +122,7 @@ def exchange(host, wire, steps, provider, session="session"):
     raise AssertionError("it never stopped trying")
 
 
-@pytest.mark.parametrize("status", [400, 404, 500])
+@pytest.mark.parametrize("status", [400, 404, 500, "failed"])
 def test_only_the_refused_edit_is_dropped_and_it_is_not_tried_again(switchyard, wire, status):
     modules = {"briefs": briefs(), "lowering": lowering()}
     host = switchyard([], modules=modules)
@@ -194,3 +196,10 @@ def test_another_plugins_edit_survives_though_hermes_keeps_only_the_last_answer(
     host.turn("go")
     sent = middleware.apply_llm_request_middleware(wire.body(FIRST), session_id="session", api_mode=wire.api_mode)
     assert (sent.payload.get("user"), "Brief." in json.dumps(sent.payload)) == ("theirs", True)
+
+
+def test_edits_that_one_model_accepted_do_not_cost_the_turn_on_the_next(switchyard, wire):
+    host = switchyard([], modules={"briefs": briefs()})
+    exchange(host, wire, FIRST, lambda prompt: None)
+    tried = exchange(host, wire, LATER, lambda prompt: prompt.tools[0].description == "Brief." and 500, model="other")
+    assert [prompt.tools[0].description for prompt in tried] == ["Brief.", "Brief.", "Reads."]

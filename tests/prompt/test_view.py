@@ -146,3 +146,13 @@ def test_every_block_has_its_own_ref_though_calls_share_an_id_and_the_system_pro
     prompt = edited(plain, [SplitSystem("\nToday"), SplitSystem("Monday")])
     assert len(prompt.positions) == len(prompt.blocks)
     assert [prompt.block("result", call.key).text for call in prompt.of_kind("call")] == ["X", "Y"]
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(steps=st.lists(st.tuples(texts, calls), min_size=4, max_size=9), marked=st.booleans(), data=st.data())
+def test_a_request_reads_the_same_after_an_earlier_one_whatever_changed(wire, steps, marked, data):
+    earlier = Prompt.read(wire.body(steps[:-1], marked), wire.route)
+    if data.draw(st.booleans()):
+        del steps[data.draw(st.integers(0, len(steps) - 1))]
+    body = wire.body(steps, data.draw(st.booleans()))
+    assert Prompt.read(body, wire.route, after=earlier).blocks == Prompt.read(body, wire.route).blocks

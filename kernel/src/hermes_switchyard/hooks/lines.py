@@ -65,7 +65,7 @@ def _streamer(profile: Profile, turn: Turn) -> Callable[[str], object] | None:
 
 def _assistant_texts(body: Mapping[str, Any]) -> Iterator[tuple[MutableMapping[str, Any], str]]:
     for message in body.get("messages") or body.get("input") or ():
-        if not isinstance(message, MutableMapping) or message.get("role") != "assistant":
+        if not isinstance(message, dict) or message.get("role") != "assistant":
             continue
         content = message.get("content")
         if isinstance(content, str):

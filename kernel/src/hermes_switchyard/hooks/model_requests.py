@@ -48,9 +48,13 @@ def execute(profile: Profile, event: Event) -> Any:
             if _resending.get() or not refusals.failed(turn, _status(error)):
                 raise
         else:
-            if not _resending.get():
+            if _resending.get():
+                return response
+            if getattr(response, "status", None) != "failed":  # Responses can refuse so, and Hermes raises nothing
                 refusals.succeeded(profile, turn)
-            return response
+                return response
+            if not refusals.failed(turn, 0):
+                return response
         resend = hermes.resender(turn.agent, event)  # `next_call` works only once
         send = partial(_as_resend, resend) if resend else None
     # Outside the handler, or Hermes finds the refusal in the chain and gives up.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
 
@@ -103,9 +104,14 @@ class _Draft:
 
     def _replace_in_system(self, old: str, new: str) -> None:
         for position, block in enumerate(self._blocks[: self._prompt.history_start]):
-            if block.kind == "system" and old in block.text:
-                self._blocks[position] = block._replace(text=block.text.replace(old, new, 1))
+            if block.kind == "system" and (text := _replaced(block.text, old, new)) is not None:
+                self._blocks[position] = block._replace(text=text)
                 return
+
+
+@lru_cache(maxsize=16)  # every request repeats it, and searching for a long text is slow
+def _replaced(text: str, old: str, new: str) -> str | None:
+    return text.replace(old, new, 1) if old in text else None
 
 
 def _effort_blocks(blocks: list[Block], edits: Mapping[int, MarkEffort]) -> dict[int, Block]:

@@ -27,8 +27,9 @@ class ProviderCache:
 
     def held(self, prompt: Prompt, rules: Rules, now: float) -> list[int]:
         """How many blocks each live entry has, of those that the prompt starts with, shortest first."""
-        entries = ((position, self._entries.get(prefix)) for position, prefix in enumerate(prompt.prefixes))
-        return [position + 1 for position, entry in entries if entry and _is_live(entry, rules, now)]
+        entries = list(map(self._entries.get, prompt.prefixes))
+        live = {entry for entry in set(entries) if entry and _is_live(entry, rules, now)}  # most are the same
+        return [blocks for blocks, entry in enumerate(entries, start=1) if entry in live]
 
     def send(self, prompt: Prompt, rules: Rules, now: float) -> Charge:
         """What the request is charged. Its reads renew entries, and its writes add them."""

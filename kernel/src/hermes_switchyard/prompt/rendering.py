@@ -28,7 +28,8 @@ def render(prompt: Prompt) -> dict[str, Any]:
     )
     if system != plain_system:
         wire.write_system(body, system)
-    _write_history(body, prompt, plain, wire)
+    if prompt.blocks[prompt.history_start :] != plain.blocks[plain.history_start :]:
+        _write_history(body, prompt, plain, wire)
     return body
 
 

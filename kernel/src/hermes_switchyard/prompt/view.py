@@ -12,9 +12,9 @@ from attrs import evolve, field, frozen
 
 from . import effort
 from .effort import Effort
-from .parts import CHARS_PER_TOKEN, Block, Kind, Ref, Route, ToolSpec
+from .parts import CHARS_PER_TOKEN, IMAGE_CHARS, Block, Kind, Ref, Route, ToolSpec
 from .wires import wire_of
-from .wires.wire import Reader, Wire, life_of
+from .wires.wire import Bookmark, Reader, Wire, life_of
 
 _CLAUDE = re.compile(r"claude-[a-z]+-(\d+)(?:[.-](\d)(?!\d))?")
 _GPT = re.compile(r"gpt-(\d+)")
@@ -34,14 +34,20 @@ class Prompt:
     blocks: Sequence[Block] = field(repr=False)
     effort: Effort
     _plain: Prompt | None = field(default=None, repr=False)
+    _bookmark: Bookmark | None = field(default=None, repr=False)
 
     @classmethod
-    def read(cls, body: Mapping[str, Any], route: Route, own_name: Callable[[str], str] = str) -> Prompt:
-        """`own_name` gives Hermes's name for a tool that the route has renamed."""
+    def read(
+        cls, body: Mapping[str, Any], route: Route, own_name: Callable[[str], str] = str, after: Prompt | None = None
+    ) -> Prompt:
+        """`own_name` gives Hermes's name for a tool that the route has renamed. `after` an earlier one is quicker."""
         level = effort.read(body, route.model or str(body.get("model", "")))
         if wire := wire_of(body, route):
+            reader = Reader(own_name, after._bookmark if after and after.route == route else None)
             try:
-                return cls(route, body, wire, *_parts(wire, body, own_name), level)
+                tools = _read_tools(wire, body, own_name, reader)
+                wire.read(body, reader)
+                return cls(route, body, wire, tools, reader.blocks, level, bookmark=reader.bookmark)
             except (AttributeError, LookupError, TypeError):
                 pass
         return cls(route, body, None, (), (), level)
@@ -122,7 +128,7 @@ class Prompt:
 
     @cached_property
     def _chars_before(self) -> Sequence[int]:
-        return list(accumulate((block.chars for block in self.blocks), initial=0))
+        return list(accumulate([len(block.text) + block.images * IMAGE_CHARS for block in self.blocks], initial=0))
 
     def first_difference(self, other: Prompt) -> int:
         """The position of the first block that the other prompt has not got in the same place."""
@@ -142,10 +148,10 @@ class _LatestTools:
     known: tuple[object, Sequence[ToolSpec], str] = (None, (), "")
 
 
-def _parts(
-    wire: Wire, body: Mapping[str, Any], own_name: Callable[[str], str]
-) -> tuple[Sequence[ToolSpec], Sequence[Block]]:
-    reader, declared = Reader(own_name), body.get("tools") or []
+def _read_tools(
+    wire: Wire, body: Mapping[str, Any], own_name: Callable[[str], str], reader: Reader
+) -> Sequence[ToolSpec]:
+    declared = body.get("tools") or []
     seen, tools, text = _LatestTools.known
     if seen != (wire, declared):
         tools = tuple(wire.read_tool(tool, own_name) for tool in declared)
@@ -154,5 +160,4 @@ def _parts(
     if tools:
         marker = life_of(declared[-1])
         reader.blocks.append(Block("tools", "", text, text, marker=marker, markable=wire.marks_tools or marker > 0))
-    wire.read(body, reader)
-    return tools, reader.blocks
+    return tools

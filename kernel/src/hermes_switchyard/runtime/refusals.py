@@ -82,8 +82,9 @@ def _is_about_the_request(status: int) -> bool:
 
 def _plan(exchange: Exchange, standing: Standing, status: int) -> list[list[Change]]:
     new = [change for change in exchange.changes if standing.is_new(change)]
-    # What the provider has accepted before is suspected only if it says that the request is at fault.
-    suspects = [new, exchange.changes] if _is_about_the_request(status) else [new]
+    # Older edits are suspected only if the provider says that the request is at fault, or may never have seen them.
+    unproven = standing.route != exchange.request.route and status not in _OUTAGE
+    suspects = [new, exchange.changes] if unproven or _is_about_the_request(status) else [new]
     plan: list[list[Change]] = []
     for changes in filter(None, suspects):
         features = [] if status in _OUTAGE else dict.fromkeys(change.feature for change in reversed(changes))

@@ -45,6 +45,8 @@ class Standing:
 
     untried: set[Key] = Factory(set)
     accepted: set[object] = Factory(set)
+    route: Route | None = None
+    """The one that answered last, in this process."""
     placed_markers: bool = False
     saved: tuple[str, str, float] = ("", "", 0.0)
 
@@ -68,7 +70,8 @@ def shape(
     profile: Profile, turn: Turn, route: Route, body: Mapping[str, Any], number: int = 1, session_id: str = ""
 ) -> Mapping[str, Any]:
     """The body to send."""
-    plain, requests = read(body, route), turn.state(Requests)
+    requests = turn.state(Requests)
+    plain = read(body, route, requests.latest.request.prompt if requests.latest else None)
     request = ModelRequest(turn, route, body, number, plain)
     shaping = _Shaping(profile, Exchange(request, session_id or turn.conversation.id))
     if requests.latest is None:
@@ -94,6 +97,7 @@ def answered(profile: Profile, turn: Turn, route: Route, usage: Mapping[str, int
     previous_at = turn.conversation.state(CacheWatch).last_at
     if exchange and exchange.session_id and turn.sent:
         kept, standing = turn.conversation.state(Kept), turn.conversation.state(Standing)
+        standing.route = route
         standing.untried.clear()
         standing.accepted.update(change.identity for change in exchange.changes if not change.key)
         standing.placed_markers = any(isinstance(change.edit, MarkCache) for change in exchange.changes)
@@ -128,8 +132,8 @@ def _priced(profile: Profile, turn: Turn, usage: Mapping[str, int], previous_at:
     return profile.ledger.amounts(entry)
 
 
-def read(body: Mapping[str, Any], route: Route) -> Prompt:
-    return Prompt.read(body, route, hermes.own_tool_name if route.api_mode == "anthropic_messages" else str)
+def read(body: Mapping[str, Any], route: Route, after: Prompt | None = None) -> Prompt:
+    return Prompt.read(body, route, hermes.own_tool_name if route.api_mode == "anthropic_messages" else str, after)
 
 
 def save(profile: Profile, conversation: Conversation, session_id: str) -> None:

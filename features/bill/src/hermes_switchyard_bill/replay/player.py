@@ -66,6 +66,7 @@ class Player:
         self._sight = Sight()
         self._numbers = count(1)
         self._changed_paths: set[str] = set()
+        self._sent: Prompt | None = None
         self._turn: DrivenTurn
 
     def play(self, start: float) -> Iterator[float]:
@@ -127,7 +128,8 @@ class Player:
         """The next request, as the kernel would have Hermes send it."""
         original = self._transcript.body()
         body = self._turn.shape(dict(original), original)
-        return self._turn.sent or Prompt.read(body, Route(**self._route))
+        self._sent = self._turn.sent or Prompt.read(body, Route(**self._route), after=self._sent)
+        return self._sent
 
     def _answer(self, prompt: Prompt, step: Step) -> Calls:
         """Charge the request, and add the step's reply to the conversation."""

@@ -22,7 +22,7 @@ class Anthropic(Wire):
 
     def read(self, body: Mapping[str, Any], reader: Reader) -> None:
         reader.content("system", body.get("system"))
-        for reader.message, message in enumerate(body.get("messages") or ()):
+        for message in reader.unread(body.get("messages") or ()):
             content, replies = message.get("content"), message["role"] == "assistant"
             reader.step += replies
             kind: Kind = "reply" if replies else "user" if message["role"] == "user" else "other"

@@ -18,7 +18,7 @@ class Chat(Wire):
         messages = body.get("messages") or ()
         # Some relays refuse a marker on a result, so only a route on which Hermes marks one is known to take it.
         marks_results = any(life_of(_last_part(message)) for message in messages[-8:] if message["role"] == "tool")
-        for reader.message, message in enumerate(messages):
+        for message in reader.unread(messages, marks_results):
             role, content = message["role"], message.get("content")
             if role == "tool":
                 carrier = _last_part(message)

@@ -19,12 +19,11 @@ class Responses(Wire):
 
     def read(self, body: Mapping[str, Any], reader: Reader) -> None:
         reader.content("system", body.get("instructions"))
-        answering = False
-        for reader.message, item in enumerate(body.get("input") or ()):
+        items = body.get("input") or ()
+        for item in reader.unread(items):
             kind = item.get("type")
-            from_model = kind in ("function_call", "reasoning") or item.get("role") == "assistant"
-            reader.step += from_model and not answering  # one model call gives a run of items
-            answering = from_model
+            continues = reader.message > 0 and _is_from_model(items[reader.message - 1])
+            reader.step += _is_from_model(item) and not continues  # one model call gives a run of items
             if kind == "function_call":
                 reader.call(item["call_id"], item["name"], item.get("arguments") or "")
             elif kind == "function_call_output":
@@ -48,6 +47,10 @@ class Responses(Wire):
     def mark_effort(self, body: Node, marks: Mapping[int, Block]) -> None:
         for index, mark in sorted(marks.items(), reverse=True):
             body["input"].insert(index, {"type": _EFFORT_MARKER, "reasoning": {"effort": mark.text}})
+
+
+def _is_from_model(item: Node) -> bool:
+    return item.get("type") in ("function_call", "reasoning") or item.get("role") == "assistant"
 
 
 def sendable(body: Node) -> Node:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from ..parts import FIVE_MINUTES, ONE_HOUR, Block, Kind, ToolSpec, checksum, to_json
 
@@ -12,18 +12,43 @@ Node = dict[str, Any]
 
 _TEXT_PARTS = ("text", "input_text", "output_text")
 _KEYED_CHARS = 200  # messages and thinking are known by content, since Hermes drops old ones
+_UNSETTLED_MESSAGES = 8  # among the latest, Hermes moves markers and drops thinking
+
+
+class Bookmark(NamedTuple):
+    """A reader's state after some messages. The next request starts with the same, and is read from there."""
+
+    given: object
+    messages: Sequence[Node]
+    blocks: Sequence[Block]
+    step: int
+    counts: Mapping[str, int]
+    unanswered: Mapping[str, Sequence[tuple[str, str]]]
 
 
 class Reader:
     """Collects a request's blocks, giving each its key and step."""
 
-    def __init__(self, own_name: Callable[[str], str]) -> None:
+    def __init__(self, own_name: Callable[[str], str], bookmark: Bookmark | None = None) -> None:
+        self.bookmark = bookmark
         self.blocks: list[Block] = []
         self.step = 0
         self.message = -1
         self._own_name = own_name
         self._counts: dict[str, int] = {}
-        self._unanswered: dict[str, list[tuple[str, str]]] = {}
+        self._unanswered: dict[str, Sequence[tuple[str, str]]] = {}
+
+    def unread(self, messages: Sequence[Node], *settings: object) -> Iterator[Node]:
+        """The messages after the bookmark, if it fits. `settings` is whatever else decides how they are read."""
+        given, known, start = (settings, tuple(self.blocks)), self.bookmark, 0
+        if known and known.given == given and messages[: len(known.messages)] == known.messages:
+            start, self.step = len(known.messages), known.step
+            self.blocks, self._counts, self._unanswered = list(known.blocks), dict(known.counts), dict(known.unanswered)
+        for self.message in range(start, len(messages)):
+            if self.message == len(messages) - _UNSETTLED_MESSAGES:
+                state = (tuple(self.blocks), self.step, dict(self._counts), dict(self._unanswered))
+                self.bookmark = Bookmark(given, messages[: self.message], *state)
+            yield messages[self.message]
 
     def add(self, kind: Kind, text: str, part: int = -1, node: Node | None = None, *, images: int = 0) -> None:
         """`node` is what would carry a cache marker."""
@@ -58,12 +83,13 @@ class Reader:
 
     def call(self, call_id: str, name: str, arguments: str, part: int = -1, node: Node | None = None) -> None:
         key, tool = self._key(call_id), self._own_name(name)
-        self._unanswered.setdefault(call_id, []).append((key, tool))
+        self._unanswered[call_id] = [*self._unanswered.get(call_id, ()), (key, tool)]
         self._append("call", key, arguments, tool, 0, part, node)
 
     def result(self, call_id: str, content: object, part: int = -1, node: Node | None = None) -> None:
-        calls = self._unanswered.get(call_id)
-        key, tool = calls.pop(0) if calls else (self._key(call_id), "")
+        (key, tool), *later = self._unanswered.pop(call_id, None) or [(self._key(call_id), "")]
+        if later:
+            self._unanswered[call_id] = later
         text, images = content or "", 0
         if isinstance(content, list):
             texts = [item["text"] for item in content if item.get("type") in _TEXT_PARTS]
