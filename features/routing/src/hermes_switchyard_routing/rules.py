@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hermes_switchyard.text.ranking import STOP_WORDS
+from hermes_switchyard.text.language import is_english
 
 from .markdown import prose
 
@@ -13,16 +13,22 @@ _HEADING = re.compile(
     r"|must|never|always|do not|don['’]?t|forbid|prohibit|constraint|restrict|guardrail|boundar|polic(?:y|ies)"
     r"|consent|approv|confirm|non-negotiable|red flags?|before you|not to)|[⚠⛔🚫🛑🚨❗]"
 )
-_SENTENCE = re.compile(
-    r"\b(?:never|must|mustn['’]t|shall|always|do not|don['’]t|should not|shouldn['’]t|may not|not allowed|forbid\w*"
-    r"|prohibit\w*|under no|on no account|at no point|refuse|warning|caution|danger\w*|beware|careful\w*|important"
-    r"|critical|irreversibl\w+|destructive|permanently|cannot be undone|only (?:if|when|after|once|with|on)|make sure"
-    r"|mandatory|approval|consent|confirm(?:ation)?|permission|sign-off|(?:ask|check with) the user"
-    r"|ask (?:first|before)|without asking)\b|[⚠⛔🚫🛑🚨❗]"
-)
+# Each starts a word, and `_` stands for a word's edge. One pattern for them all would be slower than the turn.
+_CUES = [
+    " " + cue.replace("_", " ")
+    for cue in """
+    never_ must_ mustn_ shall_ always_ do_not_ don_t_ should_not_ shouldn_ may_not_ not_allowed forbid prohibit
+    under_no_ on_no_account at_no_point refuse warning_ caution danger beware careful important_ critical_
+    irreversibl destructive permanently cannot_be_undone only_if_ only_when_ only_after_ only_once_
+    only_with_ only_on_ make_sure mandatory approval_ consent confirm_ confirmation_ permission_ sign_off_
+    ask_the_user check_with_the_user ask_first ask_before without_asking
+    """.split()  # noqa: SIM905
+]
+_SIGNS = "⚠⛔🚫🛑🚨❗"
+_TO_SPACES = bytes(byte if chr(byte).isalnum() and byte < 128 else ord(" ") for byte in range(256))
+_OTHER_LETTER = re.compile(r"[^\x00-\x7f\W]")
 _OTHER_LETTERS_SHARE = 0.02
-_ENGLISH_SHARE = 0.03  # in terse English, twice this share of the words are its stop words
-_SAMPLE_CHARS = 20_000
+_SAMPLE_CHARS = 1_000
 
 
 def is_rule_heading(heading: str) -> bool:
@@ -30,17 +36,17 @@ def is_rule_heading(heading: str) -> bool:
 
 
 def count_rules(text: str) -> int:
-    return len(_SENTENCE.findall(text.lower()))
+    spaced = f" {text.lower()} ".encode("ascii", "replace").translate(_TO_SPACES).decode()
+    words = f" {' '.join(spaced.split())} "
+    return sum(map(words.count, _CUES)) + sum(map(text.count, _SIGNS))
 
 
 def is_other_script(text: str) -> bool:
-    if text.isascii():
-        return False
-    return sum(not character.isascii() and character.isalpha() for character in text) > _OTHER_LETTERS_SHARE * len(text)
+    return not text.isascii() and len(_OTHER_LETTER.findall(text)) > _OTHER_LETTERS_SHARE * len(text)
 
 
 def is_other_language(body: str) -> bool:
     """The words above would miss such a skill's rules."""
-    words = prose(body[:_SAMPLE_CHARS]).lower().split()
-    english = sum(len(word) > 2 and word in STOP_WORDS for word in words)
-    return english < _ENGLISH_SHARE * len(words)
+    starts = (0, len(body) // 3, 2 * len(body) // 3)
+    samples = (prose(body[start : start + _SAMPLE_CHARS]) for start in starts)
+    return sum(not is_english(sample) for sample in samples) > 1  # one may be all code or names

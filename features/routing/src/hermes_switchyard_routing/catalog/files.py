@@ -58,7 +58,8 @@ def stamp(path: str) -> Stamp:
 
 
 def _skill_stamp(path: str) -> Stamp:
-    return stamp(path) + stamp(_policy_file(path))
+    policy = _policy_file(path)
+    return stamp(path) + (stamp(policy) if os.access(policy, os.F_OK) else "")  # a failed `stat` is slower
 
 
 def _policy_file(path: str) -> str:
