@@ -141,3 +141,13 @@ def test_the_marker_that_newer_hermes_puts_after_a_cron_jobs_skill_stays(switchy
     body = {"system": [{"type": "text", "text": HEAD, **MARKER}], "messages": [{"role": "user", "content": parts}]}
     sent = switchyard(["cache"]).turn("go", platform="cron").request(body, model=ROUTE.model, api_mode=ROUTE.api_mode)
     assert ["cache_control" in part for part in sent["messages"][0]["content"]] == [True, True]
+
+
+def test_hermess_own_split_holds_when_it_forgets_it(switchyard):
+    def send(parts, messages):
+        body = {"system": [{"type": "text", "text": text, **MARKER} for text in parts], "messages": messages}
+        return host.turn("go").request(body, model=ROUTE.model, api_mode=ROUTE.api_mode)["system"]
+
+    host, tail, asked = switchyard(["cache"]), "\n\nConversation started: Monday", {"role": "user", "content": "hi"}
+    first = send([HEAD, tail], [asked])
+    assert send([HEAD + tail], [asked, {"role": "assistant", "content": "ok"}, asked]) == first

@@ -31,6 +31,7 @@ def mark(kit: Kit[Settings], request: ModelRequest) -> Decision[EditPrompt] | No
     new_splits = [] if prompt.steps else splits(prompt)
     if new_splits:
         prompt = edited(prompt, new_splits)
+    if len(prompt.blocks) > len(request.prompt.blocks):
         cache = evolve(cache, prompt=prompt, held=())
     markers = positions(prompt, cache.cached)
     if reason := _hermes_life_stands(kit, request):
