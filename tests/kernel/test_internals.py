@@ -40,6 +40,7 @@ def test_status_names_what_is_missing_and_what_follows(switchyard):
         notes = [warning["detail"] for warning in status.collect(host.profile)["warnings"]]
     assert notes == [
         "This Hermes has no tools.registry:crystal_ball, which seer uses for seeing ahead. Without it, it guesses."
+        " A newer Switchyard may do without it."
     ]
 
 
