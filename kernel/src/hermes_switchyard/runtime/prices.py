@@ -12,10 +12,9 @@ from typing import Any
 from .. import hermes
 from ..contract.background import in_background
 from ..prompt import Prices
-from ..receipts.database import DAY
 from ..storage import JsonFile, StorageError
 
-_KEPT_SECONDS = 7 * DAY
+_KEPT_SECONDS = 7 * 86_400
 _OWN_SERVERS = ("custom", "local")
 _PRICE_KEYS = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")
 
