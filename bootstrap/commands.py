@@ -51,6 +51,8 @@ def _parser(problem: str) -> ArgumentParser:
     setup = commands.add_parser("setup", help="install features and choose what may leave this machine")
     providers = ("typesafe", "openrouter", "opencode", "none")  # here too, so that a slip costs no install
     setup.add_argument("--provider", choices=providers, help="ask Jev there when unsure")
+    languages = ("all", "en", "auto")
+    setup.add_argument("--languages", choices=languages, help="`all` adds a model for other languages than English")
     setup.add_argument("--features", metavar="A,B", help="default: the list chosen before, or else all")
     setup.add_argument(
         "--with",

@@ -40,6 +40,7 @@ def run(args: Namespace, *, outdated: bool) -> int:
 
     words = ["--just-installed", ",".join(installed.features if answer else [])]
     words += ["--provider", args.provider] if args.provider else []
+    words += ["--languages", args.languages] if args.languages else []
     words += ["--yes"] if args.yes else []
     words += ["--recommended"] if args.recommended else []
     if code := _kernel(installed, "setup", *words).returncode:

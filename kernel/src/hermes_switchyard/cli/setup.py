@@ -15,6 +15,7 @@ from .asking import ask, choose, confirm
 from .preparing import prepare
 from .toggles import save
 
+_LANGUAGES = ("all", "en", "auto")
 _DONE = 'Set up. Restart any running Hermes or gateway, or see it now:\n  hermes switchyard try "thanks"'
 
 
@@ -24,6 +25,7 @@ def add_arguments(profile: Profile, parser: ArgumentParser) -> None:
     add("--yes", "-y", action="store_true", help="ask nothing, and turn on no opt-in and no hosting")
     add("--provider", choices=consent.CHOICES, help="ask Jev there when unsure")
     add("--features", metavar="A,B", help="switch these on and the rest off; default: all")
+    add("--languages", choices=_LANGUAGES, help="`all` adds a model for other languages than English")
     add("--just-installed", help=SUPPRESS)  # the features that were named to an installer
 
 
@@ -31,6 +33,8 @@ def run(profile: Profile, args: Namespace) -> int:
     toggles.settle(profile)
     _switch_named(profile, args.features or args.just_installed or "", others_off=args.just_installed is None)
     _enable_plugin(profile)
+    if args.languages:
+        _set_languages(profile, args.languages)
     asking = not (args.yes or args.recommended)
     if args.provider != "none" and (args.provider or args.yes):
         consent.show_what_leaves(profile)
@@ -64,6 +68,8 @@ def _interview(profile: Profile, args: Namespace) -> None:
         if not (args.features or args.just_installed):
             _ask_features(profile)
         _offer_each(profile, lambda opt_in: opt_in.setting not in asked)
+        if not args.languages:
+            _ask_languages(profile)
 
 
 def _still_off(profile: Profile) -> list[OptIn]:
@@ -120,6 +126,25 @@ def _ask_features(profile: Profile) -> None:
             return
         except UsageError as error:
             say(f"Try again: {error}.")
+
+
+def _languages(profile: Profile) -> str | None:
+    """The setting, if a feature that is on has it."""
+    features = profile.configuration.features.values()
+    return next(filter(None, (getattr(feature.settings, "languages", None) for feature in features)), None)
+
+
+def _set_languages(profile: Profile, languages: str) -> None:
+    if (current := _languages(profile)) is None:
+        warn("--languages was ignored: no feature that is on has a model for languages.")
+    elif languages != current:
+        save(profile, {(*SETTINGS_PATH, "languages"): languages})
+
+
+def _ask_languages(profile: Profile) -> None:
+    if current := _languages(profile):
+        question = f"\nWhich languages do you write in? all, en or auto (by your locale and history) [{current}]"
+        _set_languages(profile, choose(question, _LANGUAGES) or current)
 
 
 def _enable_plugin(profile: Profile) -> None:
