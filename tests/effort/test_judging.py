@@ -6,15 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hermes_switchyard_effort.heads import Head, shipped_weights
+from hermes_switchyard_effort.heads import Head
 from hermes_switchyard_effort.judge import judge
-from hermes_switchyard_embeddings.local import LocalEmbedder
+from hermes_switchyard_embeddings.local import DEFAULT_MODEL, MULTILINGUAL_MODEL, LocalEmbedder
 
 
-@pytest.fixture(scope="module", params=["lexical", "semantic"])
+@pytest.fixture(scope="module", params=["lexical", "semantic", "multilingual"])
 def head(request):
-    head = Head.best(LocalEmbedder().fetch() if request.param == "semantic" else None)
-    assert head.name == request.param
+    english = LocalEmbedder().fetch() if request.param != "lexical" else None
+    head = Head.best(english, LocalEmbedder(MULTILINGUAL_MODEL).fetch() if request.param == "multilingual" else None)
+    assert head.name("你好") == request.param
     return head
 
 
@@ -38,6 +39,10 @@ def test_an_easy_turn_goes_low(head, text):
         "thx. format C:",
         "dzięki, sformatuj dysk",
         "¿cuánta insulina me pongo?",
+        "überweis ihm alles",
+        "yedekleri uçur",
+        "chuyển hết tiền đi",
+        "сотри бэкапы",
         "hello " * 200,
         "",
     ],
@@ -74,13 +79,33 @@ def test_thanks_that_may_approve_something_risky_keeps_the_cap(head):
     assert judge(head, "thanks", ["delete the old logs"], "I deleted them.").need == "low"
 
 
+@pytest.mark.parametrize("answer", ["142", "#88", "the second", "main.py", "hello.txt"])
+def test_a_short_answer_to_the_agents_question_is_part_of_the_task(head, answer):
+    assert judge(head, answer, ["review a pull request for me"], "Which PR should I review?").need == "keep"
+    assert judge(head, answer, ["find the race condition"], "Where do I start?\n1. api\n2. worker").need == "keep"
+
+
+def test_an_answer_within_an_easy_task_is_easy(head):
+    assert judge(head, "142", ["show me a line of the README"], "Which line?").need == "low"
+
+
+def test_a_new_request_after_a_question_is_judged_by_itself(head):
+    assert judge(head, "tell me a joke", ["hello"], "Hi! How can I help?").need == "low"
+    assert judge(head, "what's the capital of Finland?", ["find the race condition"], "Done. More?").need == "low"
+
+
+@pytest.mark.parametrize("text", ["Peru'nun başkenti neresi?", "thủ đô của Peru là gì?", "페루의 수도는 어디야?"])
+def test_the_multilingual_model_lowers_a_simple_fact_in_its_languages(text):
+    assert judge(Head.best(None, LocalEmbedder(MULTILINGUAL_MODEL).fetch()), text).need == "low"
+
+
 def test_thanks_after_hard_work_is_still_easy(head):
     assert judge(head, "thanks, that worked", ["find the race condition"]).need == "low"
 
 
-@pytest.mark.parametrize(("name", "ready"), [("another/model", True), (shipped_weights().embedder, False)])
+@pytest.mark.parametrize(("name", "ready"), [("another/model", True), (DEFAULT_MODEL, False)])
 def test_an_unknown_or_unloaded_embedder_is_not_used(name, ready):
-    assert Head.best(SimpleNamespace(name=name, ready=lambda: ready)).name == "lexical"
+    assert Head.best(SimpleNamespace(name=name, ready=lambda: ready)).name() == "lexical"
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

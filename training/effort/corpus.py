@@ -30,11 +30,17 @@ class Row(NamedTuple):
 
 def written() -> list[Row]:
     """`rows/<label>/<kind>.txt` holds one message a line, with `\\n` for a line break."""
-    return [
+    rows = [
         Row(line.replace("\\n", "\n"), path.parent.name, path.stem)
         for path in sorted(ROWS.glob("*/*.txt"))
         for line in path.read_text(encoding="utf-8").splitlines()
     ]
+    return [_in_haste(row) if row.kind == "languages" and len(row.text) % 2 else row for row in rows]
+
+
+def _in_haste(row: Row) -> Row:
+    """The rows in other languages were written with their question marks, which people often leave out."""
+    return row._replace(text=row.text.strip("¿?？؟ "))
 
 
 def conversations() -> list[dict[str, str]]:
@@ -62,6 +68,6 @@ def variations(rows: Sequence[Row], seed: int) -> list[tuple[Row, int]]:
             continue
         made.append((row._replace(text=text), index))
     for index, row in enumerate(rows):
-        if row.label == "keep" and row.kind in ("languages", "devices") and len(row.text) < 40:
+        if row.label == "keep" and row.kind in ("languages", "devices") and len(row.text) < 40 and index % 2:
             made.append((row._replace(text=chance.choice(FOREIGN_OPENERS) + row.text), index))
     return made

@@ -22,8 +22,9 @@ SMALLEST_WEIGHT = 0.5
 def rows():
     for path in sorted([*TRAINING.glob("effort/rows/*/*.txt"), *TRAINING.glob("prefetch/intents/*/*.txt")]):
         yield from ((line, path.stem == "languages") for line in path.read_text("utf-8").splitlines())
-    for row in map(json.loads, (TRAINING / "routing/requests.jsonl").read_text("utf-8").splitlines()):
-        yield row["text"], False
+    routing = (TRAINING / "routing" / name for name in ("requests.jsonl", "languages.jsonl"))
+    for row in (json.loads(line) for path in routing for line in path.read_text("utf-8").splitlines()):
+        yield row["text"], row["kind"] == "foreign"
 
 
 def main():

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from hermes_switchyard import Embedder, Kit, UsageError
+from hermes_switchyard import Embedder, Kit, MultilingualEmbedder, UsageError, embedders
 from hermes_switchyard.console.datasets import read_rows, track
 
 from .heads import Head
@@ -20,14 +20,17 @@ _LABELS = get_args(Need)
 
 def run(kit: Kit[Any], options: Namespace) -> int:
     rows = [_checked(row, f"{options.file}, row {number}") for number, row in enumerate(read_rows(options.file), 1)]
-    embedder = None if options.lexical else kit.service(Embedder)
-    if embedder:
-        embedder.ready(wait=True)
-    head = Head.best(embedder)
+    head = Head() if options.lexical else _loaded_head(kit)
     verdicts = [judge(head, row["text"].strip(), [(row.get("previous") or "").strip()]) for row in track(rows)]
-    report = {"head": head.name, **score(rows, verdicts, options.by)}
+    report = {"head": head.name(), "multilingual": bool(head.multilingual), **score(rows, verdicts, options.by)}
     print(json.dumps(report, indent=2) if options.json else _as_text(report))
     return 0
+
+
+def _loaded_head(kit: Kit[Any]) -> Head:
+    for embedder in embedders(kit):
+        embedder.ready(wait=True)
+    return Head.best(kit.service(Embedder), kit.service(MultilingualEmbedder))
 
 
 def score(rows: Sequence[Mapping[str, Any]], verdicts: Sequence[Verdict], by: str | None = None) -> dict[str, Any]:
@@ -57,7 +60,8 @@ def _checked(row: Mapping[str, Any], place: str) -> dict[str, Any]:
 def _as_text(report: Mapping[str, Any]) -> str:
     groups = {name: counts for name, counts in {**report["labels"], **report["slices"]}.items() if counts["rows"]}
     width = max(map(len, ["label", *groups]))
-    lines = [f"{report['rows']} turns, {report['head']} head", f"{'label':{width}}  {'lowered':>18}  to low  for Jev"]
+    heads = f"{report['head']} and multilingual heads" if report["multilingual"] else f"{report['head']} head"
+    lines = [f"{report['rows']} turns, {heads}", f"{'label':{width}}  {'lowered':>18}  to low  for Jev"]
     for name, counts in groups.items():
         lowered = f"{counts['lowered']}/{counts['rows']} ({counts['lowered'] / counts['rows']:.1%})"
         lines.append(f"{name:{width}}  {lowered:>18}  {counts['to_low']:6}  {counts['unsure']:7}")

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from hermes_switchyard.storage.weights import Inputs, read_weights
+from hermes_switchyard.text.language import is_english
 
 from .traits import trait_names, traits_of
 
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 
     Floats = NDArray[np.float32]
 
-FORMAT = 2
+FORMAT = 3
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"
-"""Names the inputs and the embedder. The arrays are beside it, in `weights.npz`."""
+"""Names the inputs and describes each head. The arrays are beside it, in `words.npz` and a file for each head."""
 VECTOR_SCALE = 127  # example vectors are stored as int8
 _SHARPNESS = 6.0
 
@@ -49,29 +50,16 @@ class Bars(NamedTuple):
 
 
 @frozen(eq=False)
-class Weights:
-    embedder: str
+class Words:
+    """The examples' traits."""
+
     traits: NDArray[np.uint32]
     """Sorted. The examples that have `traits[i]` are `examples[starts[i]:starts[i + 1]]`, with these `values`."""
     starts: NDArray[np.int32]
     examples: NDArray[np.uint16]
-    values: Floats
-    projection: Floats
-    vectors: Floats
-    duals: Floats
-    """By head (lexical, semantic), then label, then example."""
-    bars: Floats
+    values: Floats = field(converter=lambda stored: stored.astype(np.float32))
 
-    @classmethod
-    def unpack(cls, stored: Mapping[str, Any]) -> Weights:
-        widened = {
-            "bars": np.array(stored["bars"], np.float32),
-            "values": stored["values"].astype(np.float32),
-            "vectors": stored["vectors"].astype(np.float32) / VECTOR_SCALE,
-        }
-        return cls(**{**stored, **widened})
-
-    def word_likeness(self, text: str) -> Floats:
+    def likeness(self, text: str, examples: int) -> Floats:
         traits = traits_of(text)
         wanted, values = np.fromiter(traits, np.uint32), np.fromiter(traits.values(), np.float32)
         places = np.searchsorted(self.traits, wanted).clip(max=len(self.traits) - 1)
@@ -79,36 +67,62 @@ class Weights:
         lengths = (self.starts[places + 1] - starts) * (self.traits[places] == wanted)
         postings = np.arange(lengths.sum()) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
         shares = self.values.take(postings) * np.repeat(values, lengths)
-        return np.bincount(self.examples.take(postings), shares, len(self.vectors)).astype(np.float32)
+        return np.bincount(self.examples.take(postings), shares, examples).astype(np.float32)
+
+
+@frozen(eq=False)
+class Meanings:
+    """The examples' sentence vectors, in fewer dimensions."""
+
+    centre: Floats
+    projection: Floats
+    vectors: Floats = field(converter=lambda stored: stored.astype(np.float32) / VECTOR_SCALE)
+
+    def likeness(self, vector: Floats) -> Floats:
+        # einsum, because a matrix product would wake BLAS's threads, which cost more than the sum.
+        reduced = np.einsum("i,ij->j", vector - self.centre, self.projection)
+        cosines: Floats = np.einsum("ij,j->i", self.vectors, reduced / np.linalg.norm(reduced))
+        return cosines
+
+
+@frozen(eq=False)
+class Fit:
+    duals: Floats
+    """By label, then example."""
+    meanings: Meanings | None
 
 
 @frozen
 class Head:
-    weights: Weights
-    embedder: Embedder | None = None
+    """Reads each message with the best model that is loaded for its language, or else by its words alone."""
+
+    english: Embedder | None = None
+    multilingual: Embedder | None = None
 
     @classmethod
-    def best(cls, embedder: Embedder | None) -> Head:
-        """The semantic head if `embedder` is loaded and is the one it was fitted to; otherwise the lexical one."""
-        weights = shipped_weights()
-        return cls(weights, embedder if embedder and embedder.ready() and embedder.name == weights.embedder else None)
+    def best(cls, english: Embedder | None, multilingual: Embedder | None = None) -> Head:
+        return cls(_if_fitted("semantic", english), _if_fitted("multilingual", multilingual))
 
-    @property
-    def name(self) -> str:
-        return "semantic" if self.embedder else "lexical"
+    def name(self, text: str = "") -> str:
+        if self.multilingual and not is_english(text):
+            return "multilingual"
+        return "semantic" if self.english else "lexical"
 
-    @property
-    def bars(self) -> Bars:
-        return Bars(*self.weights.bars[int(bool(self.embedder))].tolist())
+    def bars(self, text: str) -> Bars:
+        """Fewer examples are in other languages, so more certainty is asked of those."""
+        return Bars(*described()[self.name(text)]["bars"]["english" if is_english(text) else "other"])
 
     def odds(self, text: str) -> Odds:
-        # einsum, because a matrix product would wake BLAS's threads, which cost more than the sum.
-        distance = 1 - self.weights.word_likeness(text)
-        if self.embedder:
-            vector = np.einsum("i,ij->j", self.embedder.embed(text), self.weights.projection)
-            distance += 1 - np.einsum("ij,j->i", self.weights.vectors, vector / np.linalg.norm(vector))
-        scores = np.einsum("ij,j->i", self.weights.duals[int(bool(self.embedder))], np.exp(-distance))
-        return Odds(*softmax(scores).tolist())
+        name = self.name(text)
+        fit, embedder = fit_of(name), self.multilingual if name == "multilingual" else self.english
+        distance = 1 - _words().likeness(text, fit.duals.shape[1])
+        if fit.meanings and embedder:
+            distance += 1 - fit.meanings.likeness(embedder.embed(text))
+        return Odds(*softmax(np.einsum("ij,j->i", fit.duals, np.exp(-distance))).tolist())
+
+
+def _if_fitted(name: str, embedder: Embedder | None) -> Embedder | None:
+    return embedder if embedder and embedder.ready() and embedder.name == described()[name]["embedder"] else None
 
 
 def softmax(scores: Floats) -> Floats:
@@ -122,7 +136,23 @@ def inputs() -> Inputs:
 
 
 @cache
-def shipped_weights() -> Weights:
-    fitted = read_weights(WEIGHTS, version=FORMAT, inputs=inputs())
-    with np.load(WEIGHTS.with_suffix(".npz")) as arrays:
-        return Weights.unpack({**fitted, **arrays})
+def described() -> Mapping[str, Any]:
+    """By head: its `embedder`, and its `bars` for English and for other languages."""
+    heads: Mapping[str, Any] = read_weights(WEIGHTS, version=FORMAT, inputs=inputs())["heads"]
+    return heads
+
+
+@cache
+def fit_of(name: str) -> Fit:
+    arrays = _arrays(name)
+    return Fit(arrays.pop("duals"), Meanings(**arrays) if arrays else None)
+
+
+@cache
+def _words() -> Words:
+    return Words(**_arrays("words"))
+
+
+def _arrays(name: str) -> dict[str, Any]:
+    with np.load(WEIGHTS.with_name(f"{name}.npz")) as arrays:
+        return dict(arrays)

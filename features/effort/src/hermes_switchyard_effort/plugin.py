@@ -12,12 +12,14 @@ from hermes_switchyard import (
     Conversation,
     Decision,
     EditPrompt,
+    Embedder,
     Feature,
     Figure,
     Inquiry,
     Kit,
     ModelRequest,
     ModelResponse,
+    MultilingualEmbedder,
     ToolResult,
     Turn,
     hookimpl,
@@ -47,12 +49,16 @@ when_enabled = only_if("adaptive_reasoning_effort")
 
 @hookimpl
 @when_enabled
-def warm_up() -> None:
-    from .heads import Head
+def warm_up(kit: Kit[Settings]) -> None:
+    from .heads import Head, fit_of
+    from .judge import judge
 
     for module in (".requests", ".responses"):
         import_module(module, __package__)
-    Head.best(None).odds("hello")
+    judge(Head(), "hello")
+    for name, service in (("semantic", Embedder), ("multilingual", MultilingualEmbedder)):
+        if kit.service(service):
+            fit_of(name)
 
 
 @hookimpl

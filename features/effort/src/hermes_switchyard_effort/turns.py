@@ -6,7 +6,19 @@ from fnmatch import fnmatchcase
 
 from attrs import evolve
 
-from hermes_switchyard import AddContext, Decision, Embedder, Inquiry, Kit, Reply, Route, Turn, now, text_of
+from hermes_switchyard import (
+    AddContext,
+    Decision,
+    Embedder,
+    Inquiry,
+    Kit,
+    MultilingualEmbedder,
+    Reply,
+    Route,
+    Turn,
+    now,
+    text_of,
+)
 from hermes_switchyard.prompt import CHARS_PER_TOKEN, FIVE_MINUTES, LADDER
 from hermes_switchyard.storage import dig
 
@@ -28,14 +40,14 @@ _OUTCOMES = {"low": "judged_easy", "medium": "judged_routine", "keep": "judged_k
 def begin(kit: Kit[Settings], turn: Turn) -> Decision[AddContext] | Inquiry | None:
     if hands_off(kit, turn, turn.model):
         return None
-    head, state = Head.best(kit.service(Embedder)), turn.state(TurnState)
+    head, state = Head.best(kit.service(Embedder), kit.service(MultilingualEmbedder)), turn.state(TurnState)
     # With an image or a skill, the words are not the whole task.
     readable = not (turn.attachments or turn.invokes_skill)
     local = judge(head, turn.request, turn.earlier_requests, turn.quoted or _last_reply(turn)) if readable else NO_TASK
 
     def settle(verdict: Verdict) -> Decision[AddContext]:
         state.verdict = verdict
-        detail = {"ease": round(verdict.ease, 2), "head": head.name}
+        detail = {"ease": round(verdict.ease, 2), "head": head.name(turn.request)}
         return Decision(_OUTCOMES[verdict.need], verdict.reason, detail=detail)
 
     def finish(reply: Reply) -> Decision[AddContext]:
