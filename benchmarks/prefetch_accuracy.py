@@ -13,10 +13,11 @@ from hermes_switchyard.testing import Host
 PASSAGE = re.compile(r"<(passage-\w+) [^\n]*>\n(.*?)\n</\1>", re.DOTALL)
 
 
-def contexts(rows, root, features):
+def contexts(rows, root, features, languages):
     with tempfile.TemporaryDirectory() as home:
         host = Host(Path(home))
-        host.configure(features, {"evidence_finder_enabled": True, "evidence_finder_root": str(root.resolve())})
+        settings = {"evidence_finder_enabled": True, "evidence_finder_root": str(root.resolve())}
+        host.configure(features, settings | ({"languages": languages} if languages else {}))
         host.start()
         host.prepare()
         found = [host.turn(row["request"], session=str(number)).context for number, row in enumerate(rows)]
@@ -50,17 +51,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds prefetch/")
     parser.add_argument("--errors", action="store_true", help="list the wrong rows of the tuning set")
+    parser.add_argument("--sets", nargs="+", metavar="NAME", help="default: all")
     options = parser.parse_args()
     data, own = options.data / "prefetch", Path(__file__).parent.parent / "training/prefetch"
     sets = {
-        "tuning set": (own / "requests.jsonl", own / "documents"),
-        "dev": (data / "dev.jsonl", data / "documents"),
-        "public": (data / "public.jsonl", data / "public_documents"),
+        "tuning set": (read_jsonl(own / "requests.jsonl"), own / "documents"),
+        "languages": (read_jsonl(own / "languages.jsonl")[1::2], own / "documents"),
+        "dev": (read_jsonl(data / "dev.jsonl"), data / "documents"),
+        "public": (read_jsonl(data / "public.jsonl"), data / "public_documents"),
     }
-    for tier, features in {"embedder": ["prefetch", "embeddings"], "words only": ["prefetch"]}.items():
-        for name, (requests, root) in sets.items():
-            rows = read_jsonl(requests)
-            results = list(zip(rows, contexts(rows, root, features), strict=True))
+    for tier, languages in {"both models": "all", "embedder": "en", "words only": None}.items():
+        features = ["prefetch", "embeddings"] if languages else ["prefetch"]
+        for name in options.sets or sets:
+            rows, root = sets[name]
+            if languages == "all" and name == "public":
+                continue  # it is all in English
+            results = list(zip(rows, contexts(rows, root, features, languages), strict=True))
             report(f"{tier}, {name}", results, options.errors and name == "tuning set")
             if name == "dev":
                 report(f"{tier}, dev, even lines", results[1::2], False)

@@ -30,3 +30,13 @@ def test_the_passage_survives_a_turn_that_loads_a_long_skill(hermes, model):
     assert "Begin with the feed." in message
     assert "The retry limit is 7 attempts." in message
     assert not (hermes.path / "hook_outputs").exists()
+
+
+def test_a_question_in_another_language_is_answered_from_the_project_that_hermes_works_in(hermes, model):
+    (hermes.cwd / "notes.md").write_text(NOTES)
+    settings = {"evidence_finder_enabled": True, "evidence_finder_root": "project", "languages": "all"}
+    hermes.configure(["prefetch", "embeddings"], settings)
+
+    hermes.chat("¿Cuál es el límite de reintentos en notes.md?")
+
+    assert "The retry limit is 7 attempts." in model.requests[0]["messages"][-1]["content"]

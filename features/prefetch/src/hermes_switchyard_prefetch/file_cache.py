@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from hermes_switchyard import Embedder, Kit
+from hermes_switchyard import Embedder, Kit, embedders
 
 from . import meaning, passages, ranking, sources
 from .listing import QUICK_ENTRIES, Listing
@@ -29,19 +29,16 @@ class Shelf:
         self._walking = threading.Lock()
         self._embedding = threading.Lock()
 
-    def listing(self) -> Listing:
-        """As last read. Raises `PassedOverError` if the root is not a folder."""
-        root = self._kit.settings.root()
-        if root is None:
-            raise PassedOverError("root_unavailable")
-        if self._listing is None or self._listing.root != root:
-            self._listing = Listing(root)
-            self._listing.refresh(QUICK_ENTRIES)
-        return self._listing
+    def listing(self, root: Path) -> Listing:
+        """As last read."""
+        listing = self._listing  # another conversation, in another project, may replace it meanwhile
+        if listing is None or listing.root != root:
+            self._listing = listing = Listing(root)
+            listing.refresh(QUICK_ENTRIES)
+        return listing
 
-    def refresh(self) -> None:
+    def refresh(self, listing: Listing) -> None:
         """At once for a small root. A large one is brought up to date for the next turn."""
-        listing = self.listing()
         if listing.is_quick:
             listing.refresh(QUICK_ENTRIES)
         if not listing.is_quick:
@@ -50,15 +47,15 @@ class Shelf:
     def embed_later(self, embedder: Embedder, texts: list[str]) -> None:
         self._unless_busy(self._embedding, partial(embedder.embed_many, texts, cache=True))
 
-    def index(self) -> None:
+    def index(self, root: Path) -> None:
         """Embed the newest small files, so that even the first question about one is matched by meaning."""
-        listing = self.listing()
+        listing = self.listing(root)
         with self._walking:
             listing.refresh()
-        embedder = self._kit.service(Embedder)
-        if embedder and ranking.is_usable(embedder, wait=True):
-            with self._embedding:
-                embedder.embed_many(list(islice(_newest_gists(listing), _INDEXED_STATEMENTS)), cache=True)
+        for embedder in embedders(self._kit):
+            if ranking.is_usable(embedder, wait=True):
+                with self._embedding:
+                    embedder.embed_many(list(islice(_newest_gists(listing), _INDEXED_STATEMENTS)), cache=True)
 
     def _unless_busy(self, lock: threading.Lock, job: Callable[[], object]) -> None:
         def run() -> None:

@@ -5,9 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from . import intent
+from attrs import evolve
+
+from hermes_switchyard import Embedder
+
+from . import intent, recency
+from .clauses import without_chatter
 from .listing import Listing
 from .mentions import find, masked
+from .passages import holds_records
 from .question import Question, parse
 from .sources import PassedOverError, Source, read
 
@@ -22,7 +28,7 @@ class Lookup(NamedTuple):
     """A reason code for each named file that could not be used."""
 
 
-def understand(request: str, listing: Listing) -> Lookup | None:
+def understand(request: str, listing: Listing, embedder: Embedder | None = None) -> Lookup | None:
     """`None` if the request names no file. Raises `PassedOverError` if it is no look-up, or no file is usable."""
     mentions = find(request, listing)
     if not mentions:
@@ -33,7 +39,9 @@ def understand(request: str, listing: Listing) -> Lookup | None:
     if len(paths) > MAX_FILES:
         raise PassedOverError("too_many_sources")
 
-    question = _asked(masked(request, [mention for mention in mentions if mention.path]))
+    asked = masked(request, [mention for mention in mentions if mention.path])
+    if objection := intent.objection(asked, embedder):
+        raise PassedOverError(objection)
     sources, passed_over = [], []
     for path in paths:
         try:
@@ -46,14 +54,22 @@ def understand(request: str, listing: Listing) -> Lookup | None:
         # A name that the files themselves use is a subject, as in "where does ci.yml run build.sh?".
         if not mention.path and not any(mention.name in source.text for source in sources):
             raise PassedOverError(mention.reason)
-    return Lookup(question, listing.root, sources, passed_over)
+    return Lookup(_asked(asked, sources), listing.root, sources, passed_over)
 
 
-def _asked(request: str) -> Question:
-    whole = parse(request)
-    if objection := intent.objection(request, foreign=whole.foreign):
-        raise PassedOverError(objection)
-    if not whole.topics:
+def _asked(request: str, sources: list[Source]) -> Question:
+    if recency.LATEST.search(request) and all(map(holds_records, sources)):
+        question = _focused(recency.LATEST.sub(" ", request))
+        topics = tuple(
+            topic for topic in question.topics if not recency.ANY_ENTRY.fullmatch(topic.english or topic.word)
+        )
+        return evolve(question, topics=topics, wants_latest=True)
+    question = _focused(request)
+    if not question.topics:
         raise PassedOverError("whole_file_request")
-    focused = parse(intent.without_chatter(request))
-    return focused if any(not topic.is_light for topic in focused.topics) else whole
+    return question
+
+
+def _focused(request: str) -> Question:
+    focused = parse(without_chatter(request))
+    return focused if any(not topic.is_light for topic in focused.topics) else parse(request)

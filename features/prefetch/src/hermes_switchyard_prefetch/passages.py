@@ -80,11 +80,18 @@ def split(source: Source, start: int = 0, end: int | None = None) -> list[Passag
     """The passages between two offsets of a source."""
     text, suffix = source.text, source.path.suffix.lower()
     lines = list(_lines(text, start, len(text) if end is None else end))
-    if suffix in _RECORDS or ".log" in source.path.suffixes or len(_TIMESTAMP.findall(text, 0, 2000)) > 5:
+    if holds_records(source):
         return list(_records(source, lines))
     if suffix in _PROSE and not source.path.name.endswith("file"):
         return list(_prose(source, lines, _heading_before(text, start)))
     return list(_nested(source, lines))
+
+
+def holds_records(source: Source) -> bool:
+    """A log or a table."""
+    if source.path.suffix.lower() in _RECORDS or ".log" in source.path.suffixes:
+        return True
+    return len(_TIMESTAMP.findall(source.text, 0, 2000)) > 5
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[Line]:

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 
 from hermes_switchyard import AddContext, Check, Decision, Feature, Figure, Inquiry, Kit, OptIn, Turn, hookimpl, only_if
 
+from ._hermes import INTERNALS
 from .settings import Settings
 
 feature = Feature(
     summary="Attaches the passage that answers a question about a named file.",
     settings=Settings,
+    internals=INTERNALS,
     reasons={
         "found_on_device": "a passage of the named file seemed to answer the question",
         "found_by_jev": "Jev chose the passages",
@@ -18,6 +20,7 @@ feature = Feature(
         "edit_request": "the message asked for a change, and not for a fact",
         "whole_file_request": "the message was about the whole file",
         "passing_mention": "the file was only mentioned",
+        "no_project": "Hermes was not working in a project folder on this machine, for the local user",
     },
     opt_ins=[
         OptIn(
@@ -25,7 +28,7 @@ feature = Feature(
             "Attach the answering passage when a request names a file in a folder you approve.",
             title="prefetch",
             sends="when unsure, the question and up to 4 passages of the named files",
-            needs={"evidence_finder_root": "Folder whose files may be read (absolute path)"},
+            needs={"evidence_finder_root": "Folder whose files may be read (an absolute path, or `project`)"},
         )
     ],
 )
@@ -57,11 +60,15 @@ def prepare(kit: Kit[Settings], progress: Callable[[str], None]) -> None:
 @hookimpl
 @only_if("evidence_finder_enabled")
 def status(kit: Kit[Settings]) -> Iterator[Check]:
-    if root := kit.settings.root():
+    if kit.settings.follows_project:
+        yield Check("prefetch folder", True, "the one that Hermes is working in, for the local user only")
+    elif root := kit.settings.root():
         yield Check("prefetch folder", True, str(root))
     else:
         fix = "hermes config set plugins.entries.hermes-switchyard.settings.evidence_finder_root <folder>"
-        yield Check("prefetch folder", False, "evidence_finder_root must be the absolute path of a folder", fix)
+        yield Check(
+            "prefetch folder", False, "evidence_finder_root must be a folder's absolute path, or `project`", fix
+        )
 
 
 @hookimpl

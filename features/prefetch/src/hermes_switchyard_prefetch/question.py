@@ -8,8 +8,9 @@ from itertools import islice
 
 from attrs import frozen
 
-from hermes_switchyard.text.ranking import STOP_WORDS, terms
-from hermes_switchyard.text.scripts import MARKS, UNSPACED
+from hermes_switchyard.text.language import is_english
+from hermes_switchyard.text.ranking import terms
+from hermes_switchyard.text.scripts import MARKS
 
 from .mentions import FILE
 from .words import ideas, listed, phrase_ideas, stems, translations
@@ -17,8 +18,6 @@ from .words import ideas, listed, phrase_ideas, stems, translations
 MAX_TOPICS = 32
 _DOTTED_NUMBER = re.compile(r"\d+(?:\.\d+)+")
 _WORD = re.compile(rf"{_DOTTED_NUMBER.pattern}|[\w{MARKS}]+")
-_NOT_ENGLISH = re.compile(rf"[\u0370-\u1dff{UNSPACED}¿¡]")
-_ONLY_ENGLISH = STOP_WORDS - {"in", "a", "i", "o", "do", "as", "was", "me", "no", "d", "s", "is", "of", "we"}
 _OPENING = re.compile(rf"(?i)\b(?:read|view|load|explain) (?:through |the file )?{FILE}")
 _FRAME = re.compile(
     rf"""(?ix)(?:\b(?:it(?:'s|\ is|\ should\ be)\ in|according\ to|in|from|of|per|see|check|and|or|at)\s+)?
@@ -48,9 +47,13 @@ class Topic:
 class Question:
     text: str
     """Without the files' names, and glossed in English if it was in another language."""
+    unglossed: str
+    """Without the files' names, for a model that reads any language."""
     topics: tuple[Topic, ...]
     foreign: bool
     wants_quantity: bool
+    wants_latest: bool = False
+    """Of a log's entries. With no topics, of them all."""
 
 
 def searchable(text: str) -> list[str]:
@@ -62,21 +65,14 @@ def parse(request: str) -> Question:
     """`request` has `FILE` for each name."""
     request = _OPENING.sub(FILE, request)
     typed = _WORD.findall(request)
-    foreign = _is_foreign(request, [word.lower() for word in typed])
+    foreign = not is_english(request)
     if foreign:
         typed = [word for word in typed if word.lower() not in listed("foreign")]
     topics = tuple(islice({topic.term: topic for topic in _topics(typed, foreign=foreign)}.values(), MAX_TOPICS))
+    text = unglossed = " ".join(_FRAME.sub(" ", request).split()).strip(" ,.:-")
     if foreign:
-        words = [*dict.fromkeys(topic.english or topic.term * topic.word.isascii() for topic in topics)]
-    else:
-        words = _FRAME.sub(" ", request).split()
-    return Question(" ".join(words).strip(" ,.:-"), topics, foreign, bool(_QUANTITY.search(request)))
-
-
-def _is_foreign(request: str, words: list[str]) -> bool:
-    english = sum(word in _ONLY_ENGLISH for word in words)
-    other = sum(word in listed("foreign") or not word.isascii() for word in words)
-    return other + 2 * bool(_NOT_ENGLISH.search(request)) > english
+        text = " ".join(dict.fromkeys(topic.english or topic.term * topic.word.isascii() for topic in topics)).strip()
+    return Question(text, unglossed, topics, foreign, bool(_QUANTITY.search(request)))
 
 
 def _topics(typed: list[str], *, foreign: bool) -> Iterator[Topic]:

@@ -11,14 +11,14 @@ from hermes_switchyard import Embedder
 from hermes_switchyard.storage.weights import read_weights
 from hermes_switchyard.text.ranking import STEMMER
 
-from . import matching, meaning, regions
+from . import matching, meaning, recency, regions
 from .matching import Match
 from .passages import Passage, Statement, split
 from .question import Question
 from .sources import Source
 from .words import DATA
 
-WEIGHTS, VERSION = DATA / "weights.json", 2
+WEIGHTS, VERSION = DATA / "weights.json", 3
 BY_WORDS = ("coverage", "coverage_behind", "length", "matched", "missing", "name_missing", "no_quantity")
 BY_MEANING = (*BY_WORDS, "cosine", "cosine_behind")
 INPUTS = {"terms": [STEMMER], "words": BY_WORDS, "meaning": BY_MEANING}
@@ -51,23 +51,29 @@ def weights() -> Mapping[str, Any]:
 
 
 def is_usable(embedder: Embedder, *, wait: bool = False) -> bool:
-    return embedder.ready(wait=wait) and embedder.name == weights()["embedder"]
+    return embedder.ready(wait=wait) and embedder.name in weights()["meaning"]
 
 
 def rank(question: Question, sources: Sequence[Source], embedder: Embedder | None) -> Ranking:
+    if not question.topics:
+        entries = map(recency.latest_entry, sources)
+        return Ranking([Candidate(entry, entry.statements[0], 1.0, {}) for entry in entries], [])
     passages = [passage for region in regions.narrow(sources, question) for passage in split(*region)]
     matches = sorted(matching.match(question, passages), key=_chance, reverse=True)
     unembedded: list[str] = []
-    if embedder and matches and question.text and is_usable(embedder):
-        cosines, unembedded = meaning.similarities(embedder, question.text, matches, unsure=_chance(matches[0]) < SURE)
+    name = embedder.name if embedder else ""
+    text = question.unglossed if name in weights()["multilingual"] else question.text
+    if embedder and matches and text and is_usable(embedder):
+        cosines, unembedded = meaning.similarities(embedder, text, matches, unsure=_chance(matches[0]) < SURE)
         closest = max(cosines.values(), default=0.0)
         for position, cosine in cosines.items():
             matches[position].signals.update(cosine=cosine, cosine_behind=closest - cosine)
-    candidates = [Candidate(found.passage, found.statement, _chance(found), found.signals) for found in matches]
-    return Ranking(sorted(candidates, key=lambda candidate: -candidate.chance), unembedded)
+    candidates = [Candidate(found.passage, found.statement, _chance(found, name), found.signals) for found in matches]
+    candidates.sort(key=lambda candidate: -candidate.chance)
+    return Ranking(recency.latest_first(candidates) if question.wants_latest and candidates else candidates, unembedded)
 
 
-def _chance(found: Match) -> float:
-    model = weights()["meaning" if "cosine" in found.signals else "words"]
+def _chance(found: Match, embedder: str = "") -> float:
+    model = weights()["meaning"][embedder] if "cosine" in found.signals else weights()["words"]
     logit = model["bias"] + sum(model[name] * value for name, value in found.signals.items())
     return 1 / (1 + math.exp(-logit))

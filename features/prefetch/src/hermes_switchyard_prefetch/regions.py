@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hermes_switchyard.text.ranking import idf, root_of
 
 from .question import Question
+from .recency import is_newest_first
 from .sources import Source
 
 WHOLE_CHARS = 24_000
@@ -43,6 +44,8 @@ def narrow(sources: Sequence[Source], question: Question) -> list[Region]:
     if size <= WHOLE_CHARS and sum(source.text.count("\n") for source in sources) <= WHOLE_LINES:
         return [Region(source, 0, len(source.text)) for source in sources]
     regions = [region for source in sources for region in _regions(source)]
+    if question.wants_latest and not is_newest_first(sources[0]):
+        regions.reverse()  # of regions that match equally, the first are kept
     texts = [source.text[start:end].lower() for source, start, end in regions]
     found: list[list[_Needle]] = [[] for _ in regions]
     for needle in _needles(question)[: max(_SEARCHED_CHARS // size, _MIN_NEEDLES)]:
@@ -63,7 +66,8 @@ def narrow(sources: Sequence[Source], question: Question) -> list[Region]:
     best_of_file = {regions[at].source: at for at in reversed(ranked)}
     lines = accumulate(texts[at].count("\n") for at in ranked[:_KEPT])
     kept = [at for at, total in zip(ranked, lines, strict=False) if total <= _KEPT_LINES]
-    return _merged([regions[at] for at in sorted({*kept, *best_of_file.values()})])
+    chosen = [regions[at] for at in {*kept, *best_of_file.values()}]
+    return _merged(sorted(chosen, key=lambda region: (sources.index(region.source), region.start)))
 
 
 def _regions(source: Source) -> Iterator[Region]:
