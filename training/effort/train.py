@@ -41,7 +41,7 @@ class Design(NamedTuple):
 
 
 DESIGNS = {
-    "lexical": Design(None, {"english": 0.004, "other": 0.002}),
+    "lexical": Design(None, {"english": 0.0055, "other": 0.002}),
     "semantic": Design(DEFAULT_MODEL, {"english": 0.004, "other": 0.002}),
     "multilingual": Design(MULTILINGUAL_MODEL, {"other": 0.004}, centred=True),
 }
