@@ -24,7 +24,7 @@ sys.path.append(str(Path(__file__).parent.parent / "training/routing"))
 import corpus
 import recorded
 
-from hermes_switchyard_embeddings.local import DEFAULT_MODEL, LocalEmbedder
+from hermes_switchyard_embeddings.local import DEFAULT_MODEL, MULTILINGUAL_MODEL, LocalEmbedder
 from hermes_switchyard_routing.checks.score import Row, figures, outcome
 from hermes_switchyard_routing.learning.fingerprint import Fingerprint
 from hermes_switchyard_routing.learning.lessons import Lesson, Lessons
@@ -146,7 +146,7 @@ def learning(data, hermes, of_community):
     yield f"After one mistaken correction, the skill's other requests that still load it: {share(kept, len(loading))}"
 
 
-def report(data, embedder, folds):
+def report(data, embedder, multilingual, folds):
     routing = data / "routing"
     offers = {
         name: Offer.of(corpus.skills_of(read_jsonl(routing / name / "catalog.jsonl")), embedder)
@@ -158,6 +158,9 @@ def report(data, embedder, folds):
     for file in ("hermes/dev", "hermes/dev_typesafe", "metatool/dev", "skillsbench/dev", "languages/dev"):
         offer = offers.get(file.partition("/")[0], offers["hermes"])
         table_row(file, [outcome(offer, row) for row in rows_of(routing / f"{file}.jsonl")[1::2]])
+    if multilingual:
+        offer, rows = offers["hermes"].with_multilingual(multilingual), rows_of(routing / "languages/dev.jsonl")
+        table_row("languages/dev, with the multilingual model", [outcome(offer, row) for row in rows[1::2]])
     notes = []
     if folds:
         asked, near_misses = community(routing, offers["community"], folds)
@@ -175,7 +178,8 @@ def main():
     options = parser.parse_args()
     for name in options.embedder or [DEFAULT_MODEL, weights.LEXICAL]:
         embedder = None if name == weights.LEXICAL else LocalEmbedder(name, options.vectors).fetch()
-        report(options.data, embedder, options.folds)
+        multilingual = LocalEmbedder(MULTILINGUAL_MODEL, options.vectors).fetch() if embedder else None
+        report(options.data, embedder, multilingual, options.folds)
 
 
 if __name__ == "__main__":

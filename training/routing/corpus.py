@@ -67,6 +67,16 @@ def read(data):
     return Corpus(*(skills_of(read_rows(path)) for path in catalogs), rows)
 
 
+def for_other_languages(corpus):
+    """The multilingual model reads only messages that are not English. Some English rows teach it the rest."""
+    written = [
+        Row(row["text"], row["skills"], "languages", str(row["skills"] or row["text"]))
+        for row in read_rows(HERE / "languages.jsonl")
+    ]
+    usual = [row for number, row in enumerate(corpus.rows) if row.kind == "foreign" or number % 3 == 0]
+    return corpus._replace(rows=written + [row for row in usual if row.kind != "community"])
+
+
 def with_pastes(rows):
     """Requests for a skill, before or after a paste that has nothing to do with them."""
     rng = random.Random(0)

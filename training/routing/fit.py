@@ -25,7 +25,7 @@ from sklearn.preprocessing import MultiLabelBinarizer, StandardScaler
 
 from hermes_switchyard.console.datasets import track
 from hermes_switchyard.storage.weights import write_weights
-from hermes_switchyard_embeddings.local import DEFAULT_MODEL, LocalEmbedder
+from hermes_switchyard_embeddings.local import DEFAULT_MODEL, MULTILINGUAL_MODEL, LocalEmbedder
 from hermes_switchyard_routing.learning.fingerprint import Fingerprint
 from hermes_switchyard_routing.ranking import lexicon, signals, weights
 from hermes_switchyard_routing.ranking.index import Index
@@ -45,7 +45,7 @@ PROBE_PENALTY = 2.0
 MEANING_SCALE = 2.0
 """A sentence vector's numbers are small beside a cue's 1, and would be penalised away."""
 GROUPS_WITH_A_CUE = 5
-WEIGHTS = {"people": 1.5, "airline": 1.5, "mention": 2, "own": 2}
+WEIGHTS = {"people": 1.5, "airline": 1.5, "mention": 2, "own": 2, "languages": 3}
 """By kind of row, where it is not 1: these are scarce here, and common in use."""
 STOCK_REQUEST_WEIGHT = 1.3
 LOOKALIKE_WEIGHT = 0.4
@@ -65,7 +65,7 @@ class Case(NamedTuple):
     """A right skill is in the catalog."""
 
 
-def gather(corpus, requests, embedder):
+def gather(corpus, kinds, requests, embedder):
     """Each row's signals in many catalogs and conversations."""
     rng = random.Random(SEED)
     situations = corpora.Situations(corpus.rows, rng)
@@ -78,7 +78,7 @@ def gather(corpus, requests, embedder):
             known[key] = Index.of([skill], lambda _: examples), texts_of(skill, lambda _: examples)
         return known[key]
 
-    for catalog in track(list(worlds.catalogs(corpus, rng)), "Gathering"):
+    for catalog in track(list(worlds.catalogs(corpus, kinds, rng)), "Gathering"):
         skills = catalog.skills
         parts = [indexed(skill, catalog.examples.get(skill.name, lexicon.Examples())) for skill in skills]
         index, everything = Index.join([part for part, _ in parts]), np.ones(len(skills), bool)
@@ -228,16 +228,20 @@ def rounded(values, digits=3):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds routing/ and sessions/")
-    parser.add_argument("--embedder", action="append", metavar="NAME", help="default: lexical and the default model")
+    parser.add_argument("--embedder", action="append", metavar="NAME", help="default: lexical and both models")
     parser.add_argument("--vectors", type=Path, help="a folder to keep vectors in between runs")
     parser.add_argument("--folds", type=Path, metavar="DIR", help="also fit without each fold, for the benchmark")
     options = parser.parse_args()
-    corpus = corpora.read(options.data)
-    requests = [read(row.text) for row in corpus.rows]
-    for name in options.embedder or [weights.LEXICAL, DEFAULT_MODEL]:
+    whole = corpora.read(options.data)
+    for name in options.embedder or [weights.LEXICAL, DEFAULT_MODEL, MULTILINGUAL_MODEL]:
+        if name == MULTILINGUAL_MODEL:
+            corpus, kinds = corpora.for_other_languages(whole), worlds.FOR_OTHER_LANGUAGES
+            requests = [read(row.text).unglossed() for row in corpus.rows]
+        else:
+            corpus, kinds, requests = whole, worlds.WORLDS, [read(row.text) for row in whole.rows]
         embedder = None if name == weights.LEXICAL else LocalEmbedder(name, options.vectors).fetch()
         name = embedder.name if embedder else name
-        cases = gather(corpus, requests, embedder)
+        cases = gather(corpus, kinds, requests, embedder)
         write(weights.FOLDER, name, fit(corpus.rows, requests, cases, embedder))
         for fold in range(len(corpora.CATALOGS)) if options.folds else ():
             fitted = fit(corpus.rows, requests, cases, embedder, lambda row, fold=fold: row.fold == fold)

@@ -64,6 +64,15 @@ WORLDS = [
     World(75, 0, examples=1, needing=0.3, community=120),
     World(0, 0, community=20, draws=5),
 ]
+FOR_OTHER_LANGUAGES = [
+    World(174, 0, examples=1, draws=2),
+    World(75, 0, examples=1),
+    World(140, 60),
+    World(140, 60, bodies=0),
+    World(11, 9, examples=0.2, bodies=0.6, draws=4),
+    World(3, 2, bodies=0.4, draws=12),
+    World(0, 1, bodies=0.4, draws=12),
+]
 
 
 class Catalog(NamedTuple):
@@ -86,13 +95,13 @@ class Holdings(NamedTuple):
         return cls(set(map(label_of, skills)), named, described)
 
 
-def catalogs(corpus, rng) -> Iterator[Catalog]:
+def catalogs(corpus, kinds, rng) -> Iterator[Catalog]:
     rows, pool = corpus.rows, corpus.hermes + corpus.own
     row_terms = [set(terms(row.text[:400])) for row in rows]
     for fold in range(FOLDS):
         held = range(fold, len(rows), FOLDS)
         hidden = {rows[number].text for number in held}
-        for world in (kind for kind in WORLDS for _ in range(kind.draws)):
+        for world in (kind for kind in kinds for _ in range(kind.draws)):
             stock = rng.sample(corpus.hermes, world.hermes)
             added = [renamed(s, rng) if rng.random() < RENAMED else s for s in rng.sample(corpus.own, world.own)]
             added += rng.sample(corpus.community, world.community)

@@ -10,7 +10,8 @@ import numpy as np
 from attrs import Factory, evolve, frozen
 from numpy.typing import NDArray
 
-from hermes_switchyard import Embedder, Kit, Turn
+from hermes_switchyard import Embedder, Kit, MultilingualEmbedder, Turn
+from hermes_switchyard.text.language import is_english
 
 from . import _hermes
 from .catalog.claims import load_names
@@ -46,17 +47,22 @@ class Offer:
     lessons: Lessons = Factory(Lessons)
     second_opinion: Callable[[Request, Ranking, Sequence[Skill]], Ranking] | None = None
     """A hosted ranker's, given the skills that may be chosen."""
+    multilingual: tuple[Embedder, Vectors] | None = None
+    """In place of `embedder` and the router's vectors, for a request that is not in English."""
 
     @classmethod
     def of(cls, skills: Sequence[Skill], embedder: Embedder | None, track: Track = lambda skills, _: skills) -> Offer:
         """All of `skills`, indexed on the spot."""
-        vectors = None
-        if skills and (embedder := weights.usable(embedder)):
-            texts = map(texts_of, track(skills, "Indexing"))
-            vectors = Vectors.of(embedder.name, texts, partial(embedder.embed_many, cache=True))
+        embedder = weights.usable(embedder)
+        vectors = _vectors(skills, embedder, track) if skills and embedder else None
         names = {skill.name.lower(): skill for skill in skills}
         allowed = np.array([not skill.is_manual for skill in skills], bool)
         return cls(Router(skills, Index.of(skills), vectors), embedder, allowed, names)
+
+    def with_multilingual(self, embedder: Embedder | None, track: Track = lambda skills, _: skills) -> Offer:
+        if self.router.skills and (embedder := weights.usable(embedder)):
+            return evolve(self, multilingual=(embedder, _vectors(self.router.skills, embedder, track)))
+        return self
 
     @property
     def skills(self) -> list[Skill]:
@@ -67,13 +73,17 @@ class Offer:
         allowed = self.allowed
         if refused:
             allowed = allowed & [skill.name.lower() not in refused for skill in self.router.skills]
-        ranking = self.router.rank(request, self.situation, self.embedder, allowed)
+        router, embedder = self.router, self.embedder
+        if self.multilingual and not is_english(request.ask):
+            embedder, vectors = self.multilingual
+            router, request = evolve(router, vectors=vectors), request.unglossed()
+        ranking = router.rank(request, self.situation, embedder, allowed)
         if self.second_opinion and ranking.matches:
             ranking = self.second_opinion(request, ranking, self._where(allowed))
         if self.lessons.taught and request.words:
             taught = {lesson.skill for lesson in self.lessons.taught}
             skills = {skill.name: skill for skill in self._where(allowed) if skill.name in taught}
-            ranking = self.lessons.apply(ranking, Fingerprint.of(request, self.embedder), skills)
+            ranking = self.lessons.apply(ranking, Fingerprint.of(request, embedder), skills)
         return ranking
 
     def _where(self, allowed: NDArray[np.bool_]) -> list[Skill]:
@@ -98,9 +108,11 @@ class Offers:
         able = tuple(_hermes.runs_here(skill.conditions) for skill in self._changeable(current))
         lessons = self._kit.shared(LessonStore).current()
         offer = self._gate(current, here, lessons.never, able)
-        router = evolve(offer.router, vectors=catalog.vectors(current))
+        embedder, other = (weights.usable(self._kit.service(kind)) for kind in (Embedder, MultilingualEmbedder))
+        router = evolve(offer.router, vectors=catalog.vectors(current, embedder))
+        if other and (vectors := catalog.vectors(current, other)):
+            offer = evolve(offer, multilingual=(other, vectors))
         situation = Situation.of(turn.history, turn.quoted) if turn else Situation()
-        embedder = weights.usable(self._kit.service(Embedder))
         return evolve(offer, router=router, embedder=embedder, situation=situation, lessons=lessons)
 
     def _surroundings(self, turn: Turn | None) -> Surroundings:
@@ -108,6 +120,10 @@ class Offers:
         return Surroundings(
             _hermes.disabled_skills(platform), platform, tools, frozenset(self._kit.settings.candidates)
         )
+
+
+def _vectors(skills: Sequence[Skill], embedder: Embedder, track: Track) -> Vectors:
+    return Vectors.of(embedder.name, map(texts_of, track(skills, "Indexing")), partial(embedder.embed_many, cache=True))
 
 
 def _changeable(current: Snapshot) -> list[Skill]:

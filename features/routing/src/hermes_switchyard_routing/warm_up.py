@@ -6,7 +6,7 @@ import ctypes
 import sys
 from collections.abc import Callable
 
-from hermes_switchyard import Embedder, HostedRanker, Kit
+from hermes_switchyard import Embedder, HostedRanker, Kit, MultilingualEmbedder
 
 from . import _hermes, turn  # noqa: F401 (so that the first turn need not import it)
 from .catalog.library import Library
@@ -24,9 +24,10 @@ def get_ready(kit: Kit[Settings], progress: Callable[[str], object] = str) -> No
         return
     offer.rank(read("load the weights and word lists"))
     _hermes.renderer()
-    if (embedder := kit.service(Embedder)) and embedder.ready(wait=True):
-        progress(f"Indexing {len(offer.skills):,} skills")
-        catalog.embed()
+    for service, purpose in ((Embedder, ""), (MultilingualEmbedder, " for other languages")):
+        if (embedder := kit.service(service)) and embedder.ready(wait=True):
+            progress(f"Indexing {len(offer.skills):,} skills{purpose}")
+            catalog.embed()
     if not kit.settings.kept_local and (ranker := kit.service(HostedRanker)):
         ranker.index([skill.summary for skill in offer.skills])
     _release_scratch_memory()

@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
 
-from hermes_switchyard import Embedder, Kit
+from hermes_switchyard import Embedder, Kit, embedders
 
 from .. import _hermes
 from ..ranking import weights
@@ -61,8 +61,8 @@ class Catalog:
 
     def __init__(self, kit: Kit[Settings], source: Source, seed: Snapshot | None, *, is_stored: bool) -> None:
         self._kit, self.source, self.snapshot, self._is_stored = kit, source, seed, is_stored
-        self._vectors: tuple[object, Vectors] | None = None
-        """With the index that they were made for."""
+        self._vectors: dict[str, tuple[object, Vectors]] = {}
+        """By embedder, with the index that they were made for."""
         self._jobs: dict[object, Future[None]] = {}
         self._indexing, self._embedding = threading.Lock(), threading.Lock()
         self._checked = 0.0
@@ -75,13 +75,12 @@ class Catalog:
             current = self.snapshot
         return current if current and current.source == self.source else None
 
-    def vectors(self, current: Snapshot) -> Vectors | None:
+    def vectors(self, current: Snapshot, embedder: Embedder | None) -> Vectors | None:
         """For a turn. Missing ones are made in the background."""
-        if self._has_vectors(current):
-            return self._vectors[1] if self._vectors else None
-        if self._embedder():
+        vectors = self._made(current, embedder) if embedder else None
+        if embedder and vectors is None:
             self._start(self.embed)
-        return None
+        return vectors
 
     def refresh(self) -> None:
         with self._indexing:
@@ -100,15 +99,14 @@ class Catalog:
 
     def embed(self) -> None:
         with self._embedding:
-            current, embedder = self.snapshot, self._embedder()
-            if current and current.skills and embedder and not self._has_vectors(current):
-                embed = partial(embedder.embed_many, cache=True)
-                self._vectors = current.index, Vectors.of(embedder.name, current.texts(), embed)
+            for embedder in filter(weights.usable, embedders(self._kit)):
+                if (current := self.snapshot) and current.skills and self._made(current, embedder) is None:
+                    embed = partial(embedder.embed_many, cache=True)
+                    self._vectors[embedder.name] = current.index, Vectors.of(embedder.name, current.texts(), embed)
 
-    def _has_vectors(self, current: Snapshot) -> bool:
-        made_for, vectors = self._vectors or (None, None)
-        embedder = self._embedder()
-        return bool(made_for is current.index and vectors and embedder and vectors.embedder == embedder.name)
+    def _made(self, current: Snapshot, embedder: Embedder) -> Vectors | None:
+        made_for, vectors = self._vectors.get(embedder.name, (None, None))
+        return vectors if made_for is current.index else None
 
     def _has_changed(self, listing: Listing) -> bool:
         if len(listing.files) <= _FILES_CHECKED_IN_TURN:
@@ -117,9 +115,6 @@ class Catalog:
         if time.monotonic() - self._checked > _CHECK_EVERY_SECONDS:
             self._start(self.refresh)
         return not Listing({}, listing.folders).is_current()
-
-    def _embedder(self) -> Embedder | None:
-        return weights.usable(self._kit.service(Embedder))
 
     def _start(self, job: Callable[[], None]) -> Future[None]:
         if job not in self._jobs or self._jobs[job].done():

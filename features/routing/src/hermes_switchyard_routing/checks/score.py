@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from hermes_switchyard import Embedder, Kit, UsageError
+from hermes_switchyard import Embedder, Kit, MultilingualEmbedder, UsageError
 from hermes_switchyard.console.datasets import read_rows, track
 
 from .. import delivery, policy
@@ -69,6 +69,8 @@ def run(kit: Kit[Settings], options: Namespace) -> int:
         embedder.ready(wait=True)
     embedder = weights.usable(embedder)
     offer = Offer.of(skills, embedder, track)
+    if embedder and (multilingual := kit.service(MultilingualEmbedder)) and multilingual.ready(wait=True):
+        offer = offer.with_multilingual(multilingual, track)
     outcomes = [outcome(offer, row) for row in track(rows)]
     report = {"rows": len(rows), "skills": len(skills), "embedder": embedder and embedder.name, **figures(outcomes)}
     misses = [{"row": n, **o._asdict()} for n, o in enumerate(outcomes, 1) if options.misses and o.is_miss]

@@ -7,7 +7,7 @@ from functools import partial
 
 from attrs import Factory, define
 
-from hermes_switchyard import Conversation, Decision, Embedder, Kit, ToolResult, Turn
+from hermes_switchyard import Conversation, Decision, Embedder, Kit, ToolResult, Turn, embedder_for
 
 from ..catalog.library import Library
 from ..ranking import weights
@@ -54,7 +54,9 @@ class Episodes:
 
 def teach(kit: Kit[Settings], episode: Episode, lessons: Iterable[tuple[Kind, str]]) -> None:
     """Raises `StorageError`."""
-    request = Fingerprint.of(episode.request, weights.usable(kit.service(Embedder)))
+    embedder = embedder_for(kit, episode.request.ask)
+    asked = episode.request if embedder is kit.service(Embedder) else episode.request.unglossed()
+    request = Fingerprint.of(asked, weights.usable(embedder))
 
     def add_all(known: Lessons) -> Lessons:
         for kind, name in lessons:

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from hermes_switchyard.text.courtesy import COURTESIES
 from hermes_switchyard.text.pastes import Paste, part
@@ -62,6 +62,10 @@ class Request:
     """It asks about a thing, and not for anything to be done."""
     foreign: bool
     to_embed: str
+
+    def unglossed(self) -> Request:
+        """For the multilingual model, which needs no English put before the request."""
+        return evolve(self, foreign=True, to_embed=self.ask[:_EMBEDDED_CHARS])
 
 
 def read(message: str) -> Request:
