@@ -81,3 +81,10 @@ def test_a_route_that_refuses_markers_is_not_sent_another(hermes, provider):
     strict.respond = lambda body: 400 if any(message["role"] == "system" for message in body["messages"]) else "Hello."
     assert hermes.converse(["hi", "thanks"]) == ["Hello.", "Hello."]
     assert (len(strict.requests), [call.effort for call in strict.calls]) == (3, ["high", "low"])
+
+
+def test_another_language_is_lowered_and_an_answer_keeps_its_tasks_level(hermes, model):
+    hermes.configure(["effort", "embeddings"], {"languages": "all"})
+    model.script = ["Hello.", "Which PR should I review?", "Done.", "Lima.", "Sent."]
+    hermes.converse(["hi", "review a pull request", "142", "thủ đô của Peru là gì?", "chuyển hết tiền đi"])
+    assert levels(model) == ["low", "high", "high", "low", "high"]

@@ -49,6 +49,14 @@ class Bars(NamedTuple):
     medium: float
 
 
+def _widened(stored: NDArray[Any]) -> Floats:
+    return stored.astype(np.float32)
+
+
+def _unscaled(stored: NDArray[Any]) -> Floats:
+    return _widened(stored) / np.float32(VECTOR_SCALE)
+
+
 @frozen(eq=False)
 class Words:
     """The examples' traits."""
@@ -57,7 +65,7 @@ class Words:
     """Sorted. The examples that have `traits[i]` are `examples[starts[i]:starts[i + 1]]`, with these `values`."""
     starts: NDArray[np.int32]
     examples: NDArray[np.uint16]
-    values: Floats = field(converter=lambda stored: stored.astype(np.float32))
+    values: Floats = field(converter=_widened)
 
     def likeness(self, text: str, examples: int) -> Floats:
         traits = traits_of(text)
@@ -76,7 +84,7 @@ class Meanings:
 
     centre: Floats
     projection: Floats
-    vectors: Floats = field(converter=lambda stored: stored.astype(np.float32) / VECTOR_SCALE)
+    vectors: Floats = field(converter=_unscaled)
 
     def likeness(self, vector: Floats) -> Floats:
         # einsum, because a matrix product would wake BLAS's threads, which cost more than the sum.

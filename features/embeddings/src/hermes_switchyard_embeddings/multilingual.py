@@ -73,7 +73,7 @@ class _Tensors:
         with self._path.open("rb", buffering=0) as file:
             for row, into in zip(rows, halves, strict=True):
                 file.seek(start + row * into.nbytes)
-                file.readinto(into)
+                file.readinto(into.data)
         return (halves.astype(np.uint32) << 16).view(np.float32)  # a bfloat16 is the upper half of a float32
 
 

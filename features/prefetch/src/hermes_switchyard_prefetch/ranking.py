@@ -25,6 +25,7 @@ INPUTS = {"terms": [STEMMER], "words": BY_WORDS, "meaning": BY_MEANING}
 
 SURE = 0.75
 """A chance at which a second opinion is not worth its time."""
+_AS_WELL = 0.9  # of the best coverage
 
 
 class Candidate(NamedTuple):
@@ -70,7 +71,27 @@ def rank(question: Question, sources: Sequence[Source], embedder: Embedder | Non
             matches[position].signals.update(cosine=cosine, cosine_behind=closest - cosine)
     candidates = [Candidate(found.passage, found.statement, _chance(found, name), found.signals) for found in matches]
     candidates.sort(key=lambda candidate: -candidate.chance)
-    return Ranking(recency.latest_first(candidates) if question.wants_latest and candidates else candidates, unembedded)
+    return Ranking(_latest_first(candidates) if question.wants_latest and candidates else candidates, unembedded)
+
+
+def _latest_first(ranked: list[Candidate]) -> list[Candidate]:
+    """The entries that match about as well as the best keep their places and chances, but go from newest to oldest."""
+    best = ranked[0]
+    enough = _AS_WELL * best.signals["coverage"]
+    places = [
+        place
+        for place, candidate in enumerate(ranked)
+        if candidate.passage.source is best.passage.source and candidate.signals["coverage"] >= enough
+    ]
+    if not enough:  # found by meaning alone: only entries of about the same chance are alike
+        places = [place for place in places if ranked[place].chance >= _AS_WELL * best.chance]
+    by_age = sorted((ranked[place] for place in places), key=lambda candidate: candidate.passage.start)
+    reordered = ranked.copy()
+    if not recency.is_newest_first(best.passage.source):
+        by_age.reverse()
+    for place, candidate in zip(places, by_age, strict=True):
+        reordered[place] = candidate._replace(chance=ranked[place].chance)
+    return reordered
 
 
 def _chance(found: Match, embedder: str = "") -> float:

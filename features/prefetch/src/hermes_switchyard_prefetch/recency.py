@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from .passages import Passage, split
 from .sources import Source
-
-if TYPE_CHECKING:
-    from .ranking import Candidate
 
 LATEST = re.compile(
     r"""(?ix)\b(?:latest|newest|most\ recent(?:ly)?|final|last(?!\ (?:night|hour|week|month|year|\w+day)\b|\W*$))\b
@@ -22,30 +18,11 @@ ANY_ENTRY = re.compile(r"(?i)(?:log(?:ged)?|entry|line|record|row|event|message|
 _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
 _END_CHARS = 2_000
 _ENTRY_CHARS = 8_000
-_AS_WELL = 0.9  # of the best coverage
 
 
 def is_newest_first(source: Source) -> bool:
     first, last = _DATE.search(source.text, 0, _END_CHARS), _DATE.findall(source.text[-_END_CHARS:])
     return bool(first and last and first[0] > last[-1])
-
-
-def latest_first(ranked: list[Candidate]) -> list[Candidate]:
-    """The entries that match about as well as the best keep their places and chances, but go from newest to oldest."""
-    best = ranked[0]
-    enough = _AS_WELL * best.signals["coverage"]
-    places = [
-        place
-        for place, candidate in enumerate(ranked)
-        if candidate.passage.source is best.passage.source and candidate.signals["coverage"] >= enough
-    ]
-    if not enough:  # found by meaning alone: only entries of about the same chance are alike
-        places = [place for place in places if ranked[place].chance >= _AS_WELL * best.chance]
-    by_age = sorted((ranked[place] for place in places), key=lambda candidate: candidate.passage.start)
-    reordered = ranked.copy()
-    for place, candidate in zip(places, by_age if is_newest_first(best.passage.source) else by_age[::-1], strict=True):
-        reordered[place] = candidate._replace(chance=ranked[place].chance)
-    return reordered
 
 
 def latest_entry(source: Source) -> Passage:
