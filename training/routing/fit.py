@@ -218,6 +218,8 @@ def fit(rows, requests, cases, embedder, left_out=lambda row: False):
 def write(folder, name, fitted):
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / weights.path_for(name).name
+    if name == MULTILINGUAL_MODEL:
+        fitted = {**fitted, "multilingual": True}
     write_weights(path, fitted, version=weights.VERSION, inputs=weights.inputs_for(name))
 
 

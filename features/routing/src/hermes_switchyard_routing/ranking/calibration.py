@@ -30,7 +30,9 @@ def corrected(
 ) -> list[float]:
     """`probabilities` are best first, and `shared` the terms that the best skill has of the request."""
     first, *rivals = probabilities
-    if not (multilingual or is_english(request.ask)) and is_english(best.description):
+    if multilingual:  # no request in another language is among the examples, so none was hidden
+        return [first, *rivals]
+    if not is_english(request.ask) and is_english(best.description):
         first = _with_odds_times(first, _THROUGH_A_GLOSSARY)
         return [first, *(min(rival, first) for rival in rivals)]
     if _rests_on_an_everyday_word(best, shared, request):
