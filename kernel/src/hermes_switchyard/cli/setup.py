@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection
 
 from ..console.output import Table, say, show, warn
 from ..contract.contributions import OptIn, UsageError
-from ..contract.settings import PLUGIN_ID, SETTINGS_PATH
+from ..contract.settings import SETTINGS_PATH
+from ..footprint import enabling
 from ..runtime.features import Installed
 from ..runtime.profile import Profile
-from . import consent, opt_ins, status, toggles, toolsets
+from . import consent, opt_ins, status, toggles
 from .asking import ask, choose, confirm
 from .preparing import prepare
 from .toggles import save
@@ -32,7 +33,7 @@ def add_arguments(profile: Profile, parser: ArgumentParser) -> None:
 def run(profile: Profile, args: Namespace) -> int:
     toggles.settle(profile)
     _switch_named(profile, args.features or args.just_installed or "", others_off=args.just_installed is None)
-    _enable_plugin(profile)
+    save(profile, enabling.changes(profile.host_config, enable=True))
     if args.languages:
         _set_languages(profile, args.languages)
     asking = not (args.yes or args.recommended)
@@ -145,14 +146,6 @@ def _ask_languages(profile: Profile) -> None:
     if current := _languages(profile):
         question = f"\nWhich languages do you write in? all, en or auto (by your locale and history) [{current}]"
         _set_languages(profile, choose(question, _LANGUAGES) or current)
-
-
-def _enable_plugin(profile: Profile) -> None:
-    enabled, disabled = (toolsets.names(profile.host_config, ("plugins", key)) for key in ("enabled", "disabled"))
-    if PLUGIN_ID not in enabled:
-        save(profile, {("plugins", "enabled"): [*enabled, PLUGIN_ID]})
-    if PLUGIN_ID in disabled:
-        save(profile, {("plugins", "disabled"): [name for name in disabled if name != PLUGIN_ID]})
 
 
 def _offer_each(profile: Profile, wanted: Callable[[OptIn], bool]) -> list[str]:
