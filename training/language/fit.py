@@ -17,6 +17,7 @@ from hermes_switchyard.text import language
 
 TRAINING = Path(__file__).parent.parent
 SMALLEST_WEIGHT = 0.5
+FEWEST_ROWS = 10
 
 
 def rows():
@@ -33,6 +34,11 @@ def main():
     names = DictVectorizer()
     inputs = names.fit_transform(dict.fromkeys(traits, 1 / sqrt(len(traits))) for traits in found)
     foreign = np.array([is_foreign for _, is_foreign in latin])
+    # What only a few English rows have is mostly names and commands, which occur in every language.
+    present = inputs > 0
+    useful = np.ravel(present.sum(axis=0) >= FEWEST_ROWS) | np.ravel(present[foreign].sum(axis=0) > 0)
+    inputs = inputs[:, useful]
+    names.restrict(useful)
     model = LogisticRegression(C=30, class_weight={True: 3, False: 1}, max_iter=500)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
 

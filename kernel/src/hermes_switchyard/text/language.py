@@ -14,7 +14,8 @@ WEIGHTS = Path(__file__).with_name("language.json")
 BIAS = ""
 
 _READ_CHARS = 400
-_NOT_PROSE = re.compile(r"`[^`]*`|[!-~]*(?:[/\\_=@]|[a-zA-Z0-9]\.[a-zA-Z])[!-~]*")
+_IN_PATH = "[!-~\u00c0-\u024f]*"
+_NOT_PROSE = re.compile(rf"`[^`]*`|{_IN_PATH}(?:[/\\_=@]|[a-zA-Z0-9]\.[a-zA-Z]){_IN_PATH}")
 _LATIN_WORD = re.compile("[a-z\u00df-\u00f6\u00f8-\u024f\u1e00-\u1eff]+|[¿¡]")
 _OTHER_SCRIPTS = 0.2  # the share of a message's letters, in bytes, that makes it another language's
 _RUNS = (3, 4)
