@@ -82,7 +82,8 @@ def test_a_real_compaction_anchors_results_that_a_resumed_session_gets_back(herm
     calls = [call["id"] for message in last["messages"] for call in message.get("tool_calls") or ()]
     assert calls == [message["tool_call_id"] for message in last["messages"] if message["role"] == "tool"]
     assert len(calls) == 14
-    assert {(receipt.outcome, receipt.tier) for receipt in hermes.receipts("context")} == {("compacted", "jev")}
+    compactions = [receipt for receipt in hermes.receipts("context") if receipt.event != "before_request"]
+    assert {(receipt.outcome, receipt.tier) for receipt in compactions} == {("compacted", "jev")}
 
     model.script = [Use("jev_context_rehydrate", {"evidence_id": first_evidence_id(last)}), "Here."]
     hermes.chat("What did the first part say?", "--resume", session)
