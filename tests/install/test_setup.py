@@ -4,6 +4,7 @@ import importlib
 import json
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -134,3 +135,10 @@ sys.exit(commands.run(["uninstall", "--yes"], running=False, problem="Broken."))
     config = (tmp_path / "config.yaml").read_text()
     assert ("enabled: []" in config, "1200000" in config) == (True, False)
     assert not (tmp_path / "plugin-data/hermes-switchyard/packages").exists()
+
+
+def test_the_choice_of_languages_reaches_the_kernels_setup(machine, monkeypatch):
+    asked, kernel = [], machine.setup._kernel
+    monkeypatch.setattr(machine.setup, "_kernel", lambda *words, **how: asked.append(words) or kernel(*words, **how))
+    assert machine.run("--languages", "all")[0] == 0
+    assert any(("--languages", "all") in pairwise(words) for words in asked)
