@@ -2,8 +2,8 @@
 
     uv run python benchmarks/turn.py --data DIR
 
-Jev is a loopback stand-in that takes 200 ms and judges nothing. Every request starts a fresh conversation, which
-is the worst case: in a long, warm one effort asks nothing.
+Jev is a loopback stand-in that takes 200 ms and judges nothing. Turns run back to back, and each starts a fresh
+conversation, which is the worst case: in a long, warm one effort asks nothing.
 """
 
 import argparse
@@ -31,7 +31,6 @@ def turn(number, row):
     ids = dict(session_id=f"s{number}", task_id="t", turn_id=f"t{number}", model="mock-1", platform="")
     earlier = [{"role": "user", "content": row["previous"]}, {"role": "assistant", "content": "Shall I?"}]
     messages = [*(earlier if row["previous"] else []), {"role": "user", "content": row["text"]}]
-    time.sleep(0.06)  # a model takes far longer to answer; background work gets done meanwhile
     started = time.perf_counter()
     invoke_hook("pre_llm_call", user_message=row["text"], conversation_history=messages, is_first_turn=True, **ids)
     request = {"model": "mock-1", "messages": messages, "reasoning_effort": "high"}
@@ -76,7 +75,9 @@ def peer(folder, model, jev, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args().data
+    parser.add_argument("--skills", type=int, nargs="+", default=[174, 5_000], help="sizes of catalog")
+    args = parser.parse_args()
+    data = args.data
     rows = [{"previous": "", **row} for name in REQUEST_FILES for row in read_jsonl(data / name)]
     sample = rows[:: len(rows) // SLOW_ARM_SAMPLE]
 
@@ -96,7 +97,7 @@ def main():
         show("jev-hermes, routing hint on", peer(Path(scratch, "peer"), model, jev, sample))
 
         hermes = Hermes(Path(scratch, "ours"), model)
-        for skills in (174, 5_000):
+        for skills in args.skills:
             add_catalog(hermes, data, skills)
             hermes.configure(config={"plugins": {"enabled": []}})
             plain = probe(hermes, sample)
