@@ -10,9 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from attrs import frozen
+from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import StorageError, newer_format
 from .journal import wal_is_safe
@@ -28,8 +26,7 @@ open_connections: list[str] = []
 """A fork waits until there are none: SQLite's record of their locks would outlive them in the child."""
 
 
-@frozen
-class Database:
+class Database(NamedTuple):
     """Each block has a connection of its own, so threads, forks and processes can share the file.
 
     Whatever goes wrong with the file, in opening it or inside a block, is raised as `StorageError`.
