@@ -69,7 +69,8 @@ def test_a_greeting_a_build_and_a_web_page_in_one_conversation(hermes, model):
 
 def test_a_real_compaction_anchors_results_that_a_resumed_session_gets_back(hermes, model, jev):
     jev.decide = lambda state, name, question: 0.1
-    hermes.configure(["context"], jev=jev, config={"context": {"engine": "jev"}, "model": {"context_length": 80_000}})
+    config = {"context": {"engine": "jev"}, "model": {"context_length": 80_000}}
+    hermes.configure(["context"], {"context_working_set": False}, jev=jev, config=config)
     for n in range(14):
         (hermes.cwd / f"part{n}.txt").write_text("".join(f"fact {line} of part {n}\n" for line in range(450)))
     model.script = [*(Use("read_file", {"path": f"part{n}.txt"}) for n in range(14)), "Read."]
@@ -82,8 +83,7 @@ def test_a_real_compaction_anchors_results_that_a_resumed_session_gets_back(herm
     calls = [call["id"] for message in last["messages"] for call in message.get("tool_calls") or ()]
     assert calls == [message["tool_call_id"] for message in last["messages"] if message["role"] == "tool"]
     assert len(calls) == 14
-    compactions = [receipt for receipt in hermes.receipts("context") if receipt.event != "before_request"]
-    assert {(receipt.outcome, receipt.tier) for receipt in compactions} == {("compacted", "jev")}
+    assert {(receipt.outcome, receipt.tier) for receipt in hermes.receipts("context")} == {("compacted", "jev")}
 
     model.script = [Use("jev_context_rehydrate", {"evidence_id": first_evidence_id(last)}), "Here."]
     hermes.chat("What did the first part say?", "--resume", session)

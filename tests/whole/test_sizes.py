@@ -29,7 +29,7 @@ RESULTS = {
 
 @pytest.fixture
 def host(switchyard, furnish, jev):
-    host = furnish(switchyard(None), jev)
+    host = furnish(switchyard(None), jev, feature_timeout_seconds=20)  # so that each input is seen through
     host.prepare()
     return host
 
