@@ -51,3 +51,35 @@ def test_a_background_review_of_a_reported_event_reaches_the_model(hermes, model
 
     assert "suggests ESCALATE" in "".join(last_messages(model))
     assert hermes.receipts("supervisor", "admission")[0].reason == "turn_classified"
+
+
+def test_a_check_that_a_script_or_a_subagent_runs_backs_the_claim(hermes, model):
+    config = {"agent": {"verify_on_stop": False}, "skills": {"creation_nudge_interval": 0}}
+    hermes.configure(["supervisor"], {"verify_completion": True}, config=config)
+    hermes.env["HERMES_YOLO_MODE"] = "1"  # newer Hermes runs no script unattended
+    (hermes.cwd / "test.sh").write_text('test -f "$(cat wanted)"')
+    test = Use("terminal", {"command": "sh test.sh"})
+
+    def fix(name):
+        return [
+            Use("terminal", {"command": f"echo {name} > wanted"}),
+            test,
+            Use("write_file", {"path": name, "content": ""}),
+        ]
+
+    in_a_script = Use("execute_code", {"code": "from hermes_tools import terminal\nterminal('sh test.sh')"})
+    parent = [*fix("a.py"), in_a_script, "All tests pass.", *fix("b.py"), Use("delegate_task", {"goal": "run test.sh"})]
+    child = [test, "It passed."]
+
+    def respond(request):
+        if "run test.sh" in request["messages"][1]["content"]:
+            return child.pop(0)
+        deadline = time.monotonic() + 30
+        while not parent and child and time.monotonic() < deadline:  # newer Hermes delegates in the background
+            time.sleep(0.05)
+        return parent.pop(0) if parent else "All tests pass."
+
+    model.respond = respond
+    hermes.converse(["fix a", "fix b"])
+
+    assert [receipt.reason for receipt in hermes.receipts("supervisor", "before_finish")] == ["checks_current"] * 2

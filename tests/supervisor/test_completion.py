@@ -13,6 +13,10 @@ def run(command, code=0, output="", **args):
     return "terminal", {"command": command, **args}, {"output": output, "exit_code": code}
 
 
+def script(code, output=""):
+    return "execute_code", {"code": code}, {"status": "success", "output": output}
+
+
 @pytest.mark.parametrize(
     ("steps", "reply", "problem"),
     [
@@ -57,6 +61,10 @@ def run(command, code=0, output="", **args):
         ([run("pytest", 1), EDIT, run("pytest tests/test_a.py")], "The tests in test_a.py pass.", None),
         ([run("pytest", 1), EDIT, *IN_BACKGROUND], ALL_PASS, None),
         ([run("pytest", 1), EDIT, run("python -m pytest")], "Fixed.", None),
+        ([run("pytest", 1), EDIT, script("subprocess.run([sys.executable, '-m', 'pytest'])", "0")], ALL_PASS, None),
+        ([run("npm test"), EDIT, script("c = f'cd {app} && npm test'; os.system(c)")], ALL_PASS, None),
+        ([EDIT, script("pytest.main(['-q'])", "2 failed")], ALL_PASS, "last test run failed"),
+        ([EDIT, run("pytest", 1), script("subprocess.run(['cat', 'pytest.ini'])")], ALL_PASS, "last test run failed"),
         ([EDIT, run("pytest"), DOC_EDIT], "Done.", None),
         ([EDIT, run("pytest", 1)], "I fixed the import, but one test still fails.", None),
         ([run("pytest"), EDIT], "Done, though I haven't run the tests again.", None),
@@ -76,3 +84,34 @@ def test_the_agent_is_sent_back_twice_at_most(switchyard):
     turn = switchyard(["supervisor"], {"verify_completion": True}).turn("fix it")
     turn.after_tool(*run("pytest", 1))
     assert [bool(turn.verify("Done.", ["app.py"], attempt)) for attempt in range(3)] == [True, True, False]
+
+
+@pytest.mark.parametrize("helper", ["script", "subagent"])
+def test_what_a_script_or_a_subagent_edits_and_checks_counts(switchyard, helper):
+    host = switchyard(["supervisor"], {"verify_completion": True})
+    turn = host.turn("fix it")
+    if helper == "subagent":
+        host.fire("subagent_start", parent_session_id="session", child_session_id="child")
+    inner = turn.script() if helper == "script" else host.turn("test it", session="child", platform="subagent")
+    turn.after_tool(*run("pytest", 1))
+    turn.after_tool(*EDIT)
+    sent_back = []
+    for step in (run("pytest"), EDIT, run("pytest", 1)):
+        inner.after_tool(*step)
+        sent_back.append(bool(turn.verify("Done.", ["app.py"])))
+    assert sent_back == [False, True, True]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize(("steps", "sent_back"), [([EDIT, run("pytest")], False), ([EDIT], True)])
+def test_a_restart_does_not_change_what_a_claim_about_tests_needs(switchyard, restarts, steps, sent_back):
+    first = switchyard(["supervisor"], {"verify_completion": True})
+    first.turn("run the tests").after_tool(*run("pytest"))
+    host = type(first)(first.path) if restarts else first
+    if restarts:
+        host.start()
+    turn = host.turn("fix it")
+    for step in steps:
+        turn.after_tool(*step)
+    assert bool(turn.verify(ALL_PASS, ["app.py"])) == sent_back
+    host.close()

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import posixpath
+import threading
 from collections.abc import Mapping, Sequence
 
 from attrs import Factory, define
 
-from hermes_switchyard import Continue, Decision, Draft
+from hermes_switchyard import Continue, Conversation, Decision, Draft
 from hermes_switchyard.shell import Step
 
-from . import verdicts
+from . import scripts, verdicts
 from .attempts import Attempt
 from .claims import Claim, claim_in
 from .scopes import Scope
@@ -46,17 +47,25 @@ class Checks:
     _edited_since: bool = False
     _may_have_tested: bool = False
     """Something ran that could have run tests unseen."""
+    _lock: threading.Lock = Factory(threading.Lock)
+    """Subagents report from threads of their own, even while the reply is reviewed."""
 
-    def observe(self, attempt: Attempt) -> bool:
+    def observe(self, attempt: Attempt, conversation: Conversation) -> bool:
         """True if a check passed in this attempt, and no failure is left."""
+        with self._lock:
+            return self._observe(attempt, (conversation.turn or attempt.call.turn).id)
+
+    def _observe(self, attempt: Attempt, turn_id: str) -> bool:
         call = attempt.call
+        if call.name == "execute_code":
+            self._note_script(attempt, turn_id)
         self._may_have_tested |= attempt.runs_code or attempt.in_background or call.name == "delegate_task"
         if call.name in ("write_file", "patch") and not attempt.failed:
             self._edited_since |= _is_code(str(call.args.get("path", "")))
         judged = attempt.verdicts or self._finished_in_background(attempt)
         for step in attempt.steps or judged:
             if step in judged:
-                self._record(step, judged[step], attempt, is_alone=len(judged) == 1)
+                self._record(step, judged[step], attempt, turn_id, is_alone=len(judged) == 1)
             elif not step.check and step.is_local:
                 self._edited_since |= _edits_code(step)
         return "passed" in judged.values() and not self._failures
@@ -65,7 +74,8 @@ class Checks:
         claim = claim_in(draft.text) if any(map(_is_code, draft.changed_paths)) else None
         if claim is None:
             return None
-        gap = self._gap(claim, draft.turn.id)
+        with self._lock:
+            gap = self._gap(claim, draft.turn.id)
         if gap is None:
             return Decision("passed", "checks_current") if self._latest else None
         if draft.attempt >= MAX_NUDGES:
@@ -91,22 +101,32 @@ class Checks:
             if self._latest.get(kind) == "unknown":
                 return "check_unconfirmed", f"the last {kind} run showed neither its own exit code nor a summary"
         if claim.passing == {"test"} and "test" not in self._latest and not self._may_have_tested:
-            return "no_check_run", "no tests were run"
+            return "no_check_run", "no tests were run after the edits"
         return None
 
     def _is_only_about_what_passed(self, claim: Claim) -> bool:
         targets = self._last_passed.targets if self._last_passed else ()
         return any(posixpath.basename(target).lower() in claim.about for target in targets)
 
-    def _record(self, check: Step, verdict: Verdict, attempt: Attempt, *, is_alone: bool) -> None:
+    def _record(self, check: Step, verdict: Verdict, attempt: Attempt, turn_id: str, *, is_alone: bool) -> None:
         scope = Scope.of(check)
         self._latest[scope.kind] = verdict
         self._edited_since = False
         if verdict == "failed":
             is_to_blame = is_alone or scope.kind == "test"
-            self._fail(scope, _Failure(attempt.call.turn.id, has_scope=is_to_blame and _started(check, attempt)))
+            self._fail(scope, _Failure(turn_id, has_scope=is_to_blame and _started(check, attempt)))
         elif verdict == "passed":
             self._pass(scope)
+
+    def _note_script(self, attempt: Attempt, turn_id: str) -> None:
+        """A script keeps its checks' exit codes and folders to itself, so it gets the benefit of the doubt."""
+        for check in scripts.checks_in(str(attempt.call.args.get("code", ""))):
+            self._edited_since = False
+            if verdicts.sums_up_failure(attempt.output):
+                self._fail(Scope.of(check), _Failure(turn_id, has_scope=False))
+            elif not attempt.failed:
+                self._latest.pop(str(check.check), None)
+                self._failures = {scope: why for scope, why in self._failures.items() if scope.kind != check.check}
 
     def _fail(self, scope: Scope, failure: _Failure) -> None:
         self._failures[scope] = failure

@@ -4,10 +4,20 @@ from __future__ import annotations
 
 import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from hermes_switchyard import Advise, Block, Decision, Excerpt, Kit, ToolCall, ToolResult, VerificationPassed
+from hermes_switchyard import (
+    Advise,
+    Block,
+    Conversation,
+    Decision,
+    Excerpt,
+    Kit,
+    ToolCall,
+    ToolResult,
+    VerificationPassed,
+)
 
 from .attempts import Attempt, action_of
 from .completion import Checks
@@ -46,11 +56,11 @@ class Supervision:
             return
         attempt, turn = Attempt(result), call.turn
         with self._lock:
-            passed = turn.conversation.state(Checks).observe(attempt)
+            passed = [served for served in _served(turn.conversation) if served.state(Checks).observe(attempt, served)]
             advice = self._loops.observe(attempt) if settings.loop_breaker else None
             errors = self._streak.observe(attempt) if settings.cross_tool_stuck_detection else ()
-        if passed:
-            kit.announce(VerificationPassed(turn.conversation))
+        for conversation in passed:
+            kit.announce(VerificationPassed(conversation))
         if settings.background_supervision:
             self.watch.observe(kit, turn, attempt)
         if errors and advice is None and not hermes_has_warned(result, calls=len(errors) - 1):
@@ -71,3 +81,10 @@ class Supervision:
         reason = "event_queued" if forwarded else why_not
         result = {"accepted": True, "forwarded": forwarded, "admission": self.watch.admission, "reason": reason}
         return Decision("forwarded" if forwarded else "noted", reason, result)
+
+
+def _served(conversation: Conversation | None) -> Iterator[Conversation]:
+    """What a script or a subagent edits and checks, it does for the conversation that started it."""
+    while conversation:
+        yield conversation
+        conversation = conversation.parent

@@ -45,6 +45,10 @@ def of(steps: Sequence[Step], exit_code: object, output: str) -> Mapping[Step, V
     }
 
 
+def sums_up_failure(output: str) -> bool:
+    return bool(_SUMS_UP_FAILURE.search(output[-_ENDING:]))
+
+
 def _verdict(check: Step, later: Sequence[Step], exit_code: object, ending: str) -> Verdict:
     if check.decides_exit_code and exit_code == 0:
         # A script may count its failures and exit with 0 all the same.
@@ -55,7 +59,7 @@ def _verdict(check: Step, later: Sequence[Step], exit_code: object, ending: str)
     echoed = _echoed_exit_code(check, later, ending)
     if echoed is not None:
         return "passed" if echoed == 0 else "failed"
-    if _SUMS_UP_FAILURE.search(ending):
+    if sums_up_failure(ending):
         return "failed"
     if _SUMS_UP_SUCCESS[check.check or "test"].search(ending):
         return "passed"

@@ -44,6 +44,8 @@ class Conversation(_Scope):
     id: str
     turn: Turn | None = field(default=None, repr=False)
     """The latest turn."""
+    parent: Conversation | None = field(default=None, repr=False)
+    """The conversation that a subagent works for, or whose script made a tool call."""
 
 
 @define(eq=False)
@@ -69,12 +71,20 @@ class Turn(_Scope):
     """The tools that the model can call by their own names. Empty if that is not known."""
     host_policy: object = None
     """The host's `turn_egress_policy`, if it sent one."""
+    task: str = ""
+    """Hermes's id for the turn's terminal and scripts."""
     agent: Any = field(default=None, repr=False)
     """Hermes's `AIAgent`, until the turn ends, if it can be found. Only a feature's `_hermes.py` should look at it."""
     sent: Prompt | None = field(default=None, init=False, repr=False)
     """The latest request as it went to the provider, until the turn ends. `sent.plain` is without any edit."""
     lines: dict[str, str] = field(factory=dict, init=False, repr=False)
     """What the kernel will show under the reply, by feature."""
+
+    @property
+    def caller(self) -> Turn:
+        """For a tool call from inside `execute_code`, the turn that runs the script. Otherwise this one."""
+        parent = None if self.conversation.id else self.conversation.parent
+        return (parent and parent.turn) or self
 
     @cached_property
     def _unwrapped(self) -> Unwrapped:

@@ -34,6 +34,7 @@ CALLBACKS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
     "post_tool_call": (tool_use.observe, (*_DECIDES, "after_tool")),
     "transform_tool_result": (tool_use.edit_result, ("after_tool", "edit_tool_result")),
     "pre_verify": (turns.verify, ("before_finish",)),
+    "subagent_start": (turns.adopt, ("before_finish",)),
     "transform_llm_output": (lines.append, _DECIDES),
     "on_session_end": (turns.end, ()),
 }

@@ -20,7 +20,16 @@ Event = Mapping[str, Any]
 
 
 def find(profile: Profile, event: Event) -> Turn:
-    return profile.conversations.turn(hermes.session_of(event), str(event.get("turn_id") or ""))
+    session, turn_id = hermes.session_of(event), str(event.get("turn_id") or "")
+    if event.get("task_id") and not (session or turn_id):
+        return profile.conversations.inside(str(event["task_id"]))
+    return profile.conversations.turn(session, turn_id)
+
+
+def adopt(profile: Profile, event: Event) -> None:
+    parent, child = (str(event.get(key) or "") for key in ("parent_session_id", "child_session_id"))
+    if parent and parent != child:
+        profile.conversations.get(child).parent = profile.conversations.get(parent)
 
 
 def begin(profile: Profile, event: Event) -> dict[str, str] | None:
@@ -84,6 +93,7 @@ def _turn(profile: Profile, event: Event) -> Turn:
         has_images=has_images,
         tools=hermes.tool_names(agent),
         host_policy=event.get("turn_egress_policy"),
+        task=str(event.get("task_id") or ""),
         agent=agent,
     )
 

@@ -65,6 +65,12 @@ class Conversations:
                 _keep(self._conversations, session_id, turn.conversation, MAX_CONVERSATIONS)
             return turn
 
+    def inside(self, task: str) -> Turn:
+        """A script's tool calls name only their task. Each gets a blank turn, as the model never sees its result."""
+        with self._lock:
+            callers = (turn.conversation for turn in reversed(self._open.values()) if turn.task == task)
+            return Turn("", Conversation("", parent=next(callers, None)))
+
     def _open_turn(self, turn: Turn) -> None:
         if turn.id and (dropped := _keep(self._open, turn.id, turn, MAX_OPEN_TURNS)):
             self.end(dropped)

@@ -72,6 +72,12 @@ class Host(Home, Driver):
 
 
 class HostTurn(DrivenTurn):
+    def script(self) -> HostTurn:
+        """For the tool calls of a script that this turn runs, which Hermes announces with no session or turn."""
+        inner = copy.copy(self)
+        inner._ids = {"task_id": self._ids["task_id"]}
+        return inner
+
     def request(self, body: Mapping[str, Any] | None = None, **route: str) -> dict[str, Any]:
         """The body as it would go to the provider. By default: the history, at high effort."""
         self.route |= route
