@@ -1,11 +1,18 @@
 """What several benchmarks need."""
 
+import gzip
 import json
 import math
 
 
 def read_jsonl(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def recordings(data):
+    """Every recorded conversation, source by source."""
+    files = sorted(data.glob("sessions/*.jsonl.gz"))
+    return [json.loads(line) for path in files for line in gzip.decompress(path.read_bytes()).splitlines()]
 
 
 def percentile(values, percent):
