@@ -47,10 +47,7 @@ _REQUIRED_KEYS, _IS_KEY_SET = (
     _add(f"tools.skills_tool:{name}", "checking a skill's keys", "a skill that needs keys is only pointed to")
     for name in ("_get_required_environment_variables", "_is_env_var_persisted")
 )
-_COUNTERS = [
-    _add(f"tools.skill_usage:{name}", "counting a load as a use", "Hermes may archive a skill that is in use")
-    for name in ("bump_view", "bump_use")
-]
+_COUNT_USE = _add("tools.skill_usage:bump_use", "counting a load as a use", "Hermes may archive a skill that is in use")
 _SCAN = _add("tools.skills_guard:scan_file", "`scan-catalog`", "it reports that it could not scan")
 
 PROJECT_TIER, PROFILE_TIER = 0, 1
@@ -121,11 +118,10 @@ def would_ask_for_secrets(front_matter: Mapping[str, Any]) -> bool:
 
 
 def count_use(name: str) -> None:
-    """As `skill_view` does. Hermes archives skills that go unused."""
+    """As `/skill` does. Hermes archives skills that go unused."""
     time.sleep(0.05)  # by then the request is out, and rewriting Hermes's usage file does not hold the turn up
-    for counter in _COUNTERS:
-        if bump := counter.find():
-            bump(name)
+    if count := _COUNT_USE.find():
+        count(name)
 
 
 def scanner() -> Callable[[Path], Sequence[Any]] | None:
