@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -43,6 +44,12 @@ def test_similar_texts_are_close_whatever_they_are_batched_with(embedder):
     merge, combine, bake = embedder.embed_many(TEXTS)
     assert merge @ combine > 0.7 > 0.2 > merge @ bake
     assert np.array_equal(merge, embedder.embed(TEXTS[0]))
+
+
+def test_threads_that_want_one_text_at_once_share_one_run(embedder, encoded):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(embedder.embed, TEXTS[:1] * 8))
+    assert encoded == TEXTS[:1]
 
 
 @pytest.mark.parametrize("text", ["", "\0", "lone \ud800", "word " * 10**6, "x" * 10**6, "日本語"], ids=len)

@@ -20,7 +20,17 @@ def test_features_that_all_hang_share_one_limit_and_none_is_starved(count):
     assert spent.seconds == pytest.approx(2.0)
 
 
-def test_a_feature_is_heard_after_three_that_hang(switchyard, feature, monkeypatch):
+def test_features_decide_a_turn_side_by_side_and_their_texts_keep_their_order(switchyard, feature):
+    both_deciding = threading.Barrier(2)
+
+    def adding(text):
+        return feature(decide_turn=lambda: (both_deciding.wait(20), Decision("added", "always", AddContext(text)))[1])
+
+    host = switchyard([], {"feature_timeout_seconds": 20}, modules={"a": adding("one"), "b": adding("two")})
+    assert host.turn("hi").context == "one\n\ntwo"
+
+
+def test_a_feature_is_heard_beside_three_that_hang(switchyard, feature, monkeypatch):
     allowed, allowance, released = [], Spending.allowance, threading.Event()
     monkeypatch.setattr(Spending, "allowance", lambda *args: allowed.append(allowance(*args)) or allowed[-1])
     modules = {name: feature(decide_turn=lambda: released.wait(20)) for name in "abc"}
@@ -28,7 +38,7 @@ def test_a_feature_is_heard_after_three_that_hang(switchyard, feature, monkeypat
     host = switchyard([], {"feature_timeout_seconds": 1}, modules=modules)
     assert host.turn("hi").context == "hello"
     released.set()
-    assert sum(allowed) <= 1.001
+    assert max(allowed) <= 1
     assert [receipt.reason for receipt in host.receipts(event="decide_turn")] == ["feature_overran"] * 3 + ["always"]
 
 

@@ -40,7 +40,10 @@ hookimpl = pluggy.HookimplMarker("hermes_switchyard")
 
 @hookspec
 def decide_turn(kit: Kit[Any], turn: Turn) -> Decision[AddContext] | Inquiry | None:
-    """Decide about a new message on the device, or add an `Inquiry` to the turn's one Jev request."""
+    """Decide about a new message on the device, or add an `Inquiry` to the turn's one Jev request.
+
+    Features are called side by side, so none can count on another having decided.
+    """
 
 
 @hookspec

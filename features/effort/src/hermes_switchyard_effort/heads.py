@@ -123,9 +123,9 @@ class Head:
     def odds(self, text: str) -> Odds:
         name = self.name(text)
         fit, embedder = fit_of(name), self.multilingual if name == "multilingual" else self.english
-        distance = 1 - _words().likeness(text, fit.duals.shape[1])
-        if fit.meanings and embedder:
-            distance += 1 - fit.meanings.likeness(embedder.embed(text))
+        # The model first: other features' Python runs meanwhile.
+        by_meaning = 1 - fit.meanings.likeness(embedder.embed(text)) if fit.meanings and embedder else 0
+        distance = 1 - _words().likeness(text, fit.duals.shape[1]) + by_meaning
         return Odds(*softmax(np.einsum("ij,j->i", fit.duals, np.exp(-distance))).tolist())
 
 

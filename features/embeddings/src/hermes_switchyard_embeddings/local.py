@@ -38,6 +38,7 @@ class LocalEmbedder:
         self._version = ""
         self._loading = threading.Lock()
         self._recent = lru_cache(maxsize=256)(self._encode)
+        self._lock_for = lru_cache(maxsize=256)(lambda text: threading.Lock())
 
     @property
     def on_disk(self) -> bool:
@@ -64,7 +65,9 @@ class LocalEmbedder:
         return self
 
     def embed(self, text: str) -> NDArray[np.float32]:
-        return self._recent(text[:_REMEMBERED_CHARS])
+        text = text[:_REMEMBERED_CHARS]
+        with self._lock_for(text):  # features ask for the same message at the same moment
+            return self._recent(text)
 
     def embed_many(self, texts: Sequence[str], *, cache: bool = False) -> NDArray[np.float32]:
         import numpy as np

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -54,14 +54,10 @@ class Calls:
         self._profile = profile
         self._hung: defaultdict[tuple[str, str], set[Future[Any]]] = defaultdict(set)
 
-    def each(self, hook: str, **arguments: object) -> Iterator[Call]:
-        """Call every active feature's `hook` in turn."""
-        for feature, function in self.bound(hook, **arguments):
-            yield self.contain(feature, hook, function)
-
     def decide(self, hook: str, effects: tuple[type, ...], turn: Turn, /, **arguments: object) -> list[Call]:
-        """`each`, with receipts. Returns the decisions whose effect is to be applied, and the faults."""
-        settled = (self.settle(call, hook, effects, turn) for call in self.each(hook, **arguments))
+        """Call each feature in turn, with receipts. Returns the decisions that are to be applied, and the faults."""
+        calls = (self.contain(feature, hook, function) for feature, function in self.bound(hook, **arguments))
+        settled = (self.settle(call, hook, effects, turn) for call in calls)
         return [call for call in settled if call]
 
     def settle(self, call: Call, hook: str, effects: tuple[type, ...], turn: Turn) -> Call | None:
@@ -105,31 +101,32 @@ class Calls:
         return partial(implementation.function, *(arguments[name] for name in implementation.argnames))
 
     def contain(self, feature: str, hook: str, function: Callable[[], object]) -> Call:
-        """Call a feature within what is left of the hook's time limit."""
-        configuration, spent = self._profile.configuration, spending()
-        callers = [implementation.plugin_name for implementation in configuration.implementations(hook)]
-        clock = Deadline(spent.allowance(feature, callers, configuration.settings.feature_timeout_seconds))
-        future = self._finished(function, clock.seconds, self._hung[feature, hook])
-        spent.seconds += clock.elapsed_ms / 1000
-        if future is None:
-            spent.overran.add(feature)
-            return Call(feature, Decision("failed", "feature_overran"), clock.elapsed_ms, failed=True)
-        if (error := future.exception()) is not None:
-            return Call(feature, failure(feature, hook, error), clock.elapsed_ms, failed=True)
-        return Call(feature, future.result(), clock.elapsed_ms)
+        return self.side_by_side(hook, [(feature, function)])[0]
 
-    @staticmethod
-    def _finished(function: Callable[[], object], seconds: float, hung: set[Future[Any]]) -> Future[Any] | None:
-        if not seconds or len(hung) >= _MAX_HUNG_CALLS:
-            return None
-        future = in_background(function)
-        try:
-            future.exception(seconds)
-        except TimeoutError:
-            hung.add(future)
-            future.add_done_callback(hung.discard)
-            return None
-        return future
+    def side_by_side(self, hook: str, functions: Sequence[tuple[str, Callable[[], object]]]) -> list[Call]:
+        """Call these features at once, within what is left of the hook's time limit."""
+        configuration, spent, clock = self._profile.configuration, spending(), Deadline(0)
+        callers = [implementation.plugin_name for implementation in configuration.implementations(hook)]
+        started = []
+        for feature, function in functions:
+            deadline = Deadline(spent.allowance(feature, callers, configuration.settings.feature_timeout_seconds))
+            may_run = deadline.seconds and len(self._hung[feature, hook]) < _MAX_HUNG_CALLS
+            started.append(
+                (feature, in_background(partial(attempt, feature, hook, function)) if may_run else None, deadline)
+            )
+        calls = [self._awaited(feature, hook, future, deadline) for feature, future, deadline in started]
+        spent.seconds += clock.elapsed_ms / 1000
+        return calls
+
+    def _awaited(self, feature: str, hook: str, future: Future[Call] | None, deadline: Deadline) -> Call:
+        if future:
+            try:
+                return future.result(deadline.remaining)
+            except TimeoutError:
+                self._hung[feature, hook].add(future)
+                future.add_done_callback(self._hung[feature, hook].discard)
+        spending().overran.add(feature)
+        return Call(feature, Decision("failed", "feature_overran"), deadline.elapsed_ms, failed=True)
 
     def is_live(self, feature: str) -> bool:
         return self._profile.configuration.features[feature].mode == "on"
@@ -143,6 +140,17 @@ class Calls:
         except (Exception, SystemExit) as error:
             self._profile.record(feature, event, failure(feature, event, error), None)
             return None
+
+
+def attempt(
+    feature: str, hook: str, function: Callable[[], object], faults: type[BaseException] = BaseException
+) -> Call:
+    """On a worker thread, even `SystemExit` is only the feature's fault."""
+    clock = Deadline(0)
+    try:
+        return Call(feature, function(), clock.elapsed_ms)
+    except faults as error:
+        return Call(feature, failure(feature, hook, error), clock.elapsed_ms, failed=True)
 
 
 def checked(call: Call, effects: tuple[type, ...]) -> Call:

@@ -7,14 +7,14 @@ other processes.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..contract.receipt import Receipt
 from ..prompt import Route
 from ..prompt.route_facts import RouteFacts
 from ..receipts.writer import Writer
-from .containment import Call, Calls, failure
+from .containment import Call, Calls, attempt
 from .lasting import Kept, LastingStore
 from .prices import PriceList
 from .profile import Profile
@@ -43,11 +43,8 @@ class Rehearsal(Profiles):
 
 
 class _DirectCalls(Calls):
-    def contain(self, feature: str, hook: str, function: Callable[[], object]) -> Call:
-        try:
-            return Call(feature, function())
-        except Exception as error:
-            return Call(feature, failure(feature, hook, error), failed=True)
+    def side_by_side(self, hook: str, functions: Sequence[tuple[str, Callable[[], object]]]) -> list[Call]:
+        return [attempt(feature, hook, function, Exception) for feature, function in functions]
 
 
 class _Unstored(LastingStore):

@@ -35,7 +35,9 @@ class Decided(NamedTuple):
 def decide(profile: Profile, turn: Turn) -> Decided:
     features = profile.configuration.features.values()
     calls = [Call(f.name, Decision("failed", f.fault.reason), failed=True) for f in features if f.fault]
-    calls += (call for call in profile.calls.each(_HOOK, turn=turn) if call.value is not None)
+    # At once, so that one feature's Python runs while another waits for a model or the disk.
+    made = profile.calls.side_by_side(_HOOK, profile.calls.bound(_HOOK, turn=turn))
+    calls += (call for call in made if call.value is not None)
     inquiries = [call for call in calls if isinstance(call.value, Inquiry)]
     answered = {call.feature: call for call in _inquire(profile, turn, inquiries)}
     decisions = {call.feature: checked(answered.get(call.feature, call), (AddContext,)) for call in calls}

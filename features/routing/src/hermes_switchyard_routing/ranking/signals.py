@@ -229,7 +229,7 @@ def _rarest_missing(name: str, asked: Sequence[str]) -> float:
 
 def _lead(values: Floats) -> Floats:
     """Each candidate's value, less the best of the others'."""
-    best, second = np.sort(np.append(values, 0))[::-1][:2]
+    best, second = sorted([*values.tolist(), 0.0], reverse=True)[:2]
     return np.asarray(np.where(values == best, best - second, values - best))
 
 
