@@ -23,6 +23,7 @@ from hermes_switchyard.testing import FakeJev, FakeModel, Hermes
 
 ROUNDS = 3
 YARDSTICK = "tools list"
+SETTINGS = {"languages": "en"}  # the simulated messages are filler, which `auto` takes for another language
 COMMANDS = (
     "--help",
     "guide",
@@ -66,7 +67,7 @@ def furnish(hermes, data, size):
     steps = [f"  - {{name: s{n}, tools: [], prompt: Go on., routes: [{{to: {to}}}]}}\n" for n, to in enumerate(targets)]
     head = "workflow: {name: flow, limits: {max_iterations: 100}, runtime: {provider: hermes}}\nagents:\n"
     (hermes.cwd / "flow.yaml").write_text(head + "".join(steps))
-    hermes.configure()
+    hermes.configure(settings=SETTINGS)
     hermes.run("switchyard", "setup", "--yes")
 
 
@@ -96,7 +97,7 @@ def main():
             plain = seconds(hermes, YARDSTICK)
             print(f"{name}: {size}\n  {f'hermes {YARDSTICK}, without Switchyard':48}{plain:6.2f} s")
             for command in filter(re.compile(options.only).search, COMMANDS):
-                hermes.configure(jev=jev if command.startswith("test") else None)
+                hermes.configure(settings=SETTINGS, jev=jev if command.startswith("test") else None)
                 places = {"skills": hermes.path / "skills", "data": options.data.resolve()}
                 quoted = {key: shlex.quote(str(path)) for key, path in places.items()}
                 taken = seconds(hermes, f"switchyard {command.format(**quoted)}")
