@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 
 from hermes_switchyard.contract.clock import recorded_time
 from hermes_switchyard_effort.costs import Stake, cheapest
+from hermes_switchyard_effort.dial import Dial
+from hermes_switchyard_effort.policy import Progress, choose
+from hermes_switchyard_effort.verdict import Verdict
 
 HARD = "find the race condition"
 ROUTINE = "write a short email asking my manager for Friday off"
@@ -63,6 +66,28 @@ def test_a_warm_low_cache_is_kept_for_easy_turns_and_given_up_for_hard_ones(swit
 def test_a_route_that_shows_it_has_no_cache_is_lowered_at_any_length(switchyard):
     host = switchyard(["effort"])
     assert [say(host, text, 80_000) for text in (HARD, "thanks", "thanks")] == ["high", "high", "low"]
+
+
+@pytest.mark.parametrize(("provider", "level"), [("custom", "high"), ("lmstudio", "high"), ("openrouter", "low")])
+def test_a_self_hosted_server_that_reports_no_cache_is_not_made_to_read_the_prompt_again(
+    switchyard, clock, provider, level
+):
+    host = switchyard(["effort"])
+    turn = host.turn(HARD)
+    turn.request(provider=provider)
+    clock(20)
+    turn.respond(input_tokens=PREFIX, output_tokens=100)
+    turn.finish()
+    for prompt in (PREFIX, 80_000):
+        levels = [say(host, text, prompt, provider=provider) for text in (HARD, HARD, "thanks")]
+        assert levels == ["high", "high", level]
+
+
+@pytest.mark.parametrize(("thought", "level"), [(20, "high"), (3_000, "medium")])
+def test_a_step_down_while_reading_must_be_paid_for_by_the_turns_own_thinking(thought, level):
+    progress = Progress(reading_rounds=3, thought=thought)
+    unsure, dial = Verdict("keep", "kept_requested_unsure", 0.6), Dial("high", ("low", "medium", "high"))
+    assert choose(unsure, progress, dial, Stake(1_200, "high"), steps=True, may_raise=False).level == level
 
 
 def test_one_miss_does_not_disprove_a_cache(switchyard):

@@ -235,3 +235,21 @@ def test_shadow_records_the_decision_and_claims_no_saving(switchyard):
     assert level(turn) == "high"
     turn.respond(input_tokens=100, output_tokens=100)
     assert [receipt.outcome for receipt in host.receipts("effort")] == ["judged_easy", "lowered"]
+
+
+@pytest.mark.parametrize("in_a_script", [False, True])
+@pytest.mark.parametrize(
+    ("command", "level"),
+    [
+        ("sed -i s/a/b/ app.py", "high"),
+        ("cat > notes.txt <<'E'\nhi\nE", "high"),
+        ("git commit -am wip", "high"),
+        ("git log 2>/dev/null | head", "low"),
+        ("source .venv/bin/activate && export A=1 && pytest -q", "low"),
+    ],
+)
+def test_a_shell_command_that_changes_something_is_a_write(switchyard, in_a_script, command, level):
+    turn = switchyard(["effort"]).turn("hi")
+    assert turn.request()["reasoning_effort"] == "low"
+    (turn.script() if in_a_script else turn).after_tool("terminal", {"command": command}, {"exit_code": 0})
+    assert turn.request()["reasoning_effort"] == level

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from hermes_switchyard.prompt import MARKERS
 
@@ -29,6 +29,8 @@ class Stake:
     """How long the model thinks, as a multiple of what is typical."""
     miss_price: float = MARKERS.write - MARKERS.read
     output_price: float = MARKERS.output
+    growth: float = 1.0
+    """How many times as many tokens the way back will miss."""
 
 
 def cheapest(levels: Sequence[str], cap: str, need: Need, stake: Stake) -> str:
@@ -39,10 +41,15 @@ def cheapest(levels: Sequence[str], cap: str, need: Need, stake: Stake) -> str:
     def expected_cost(level: str) -> float:
         thinking = _typical_thinking(need, level) * stake.thinking * stake.output_price
         switch = miss if stake.warm_at not in (None, level) else 0
-        way_back = miss * return_chance if level != cap else 0
+        way_back = miss * stake.growth * return_chance if level != cap else 0
         return thinking + switch + way_back
 
     return min([cap, *levels], key=expected_cost)
+
+
+def midway(stake: Stake, thought: float, cap: str) -> Stake:
+    """A turn that is under way is expected to think and to read as much again as it has."""
+    return evolve(stake, thinking=thought / _typical_thinking("medium", cap), growth=2) if stake.tokens else stake
 
 
 def revised_thinking(multiple: float, thought: float, need: Need, sent: str) -> float:

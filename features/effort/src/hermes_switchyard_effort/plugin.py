@@ -50,12 +50,15 @@ when_enabled = only_if("adaptive_reasoning_effort")
 @hookimpl
 @when_enabled
 def warm_up(kit: Kit[Settings]) -> None:
+    from hermes_switchyard.shell import parse
+
     from .heads import Head, fit_of
     from .judge import judge
 
     for module in (".requests", ".responses"):
         import_module(module, __package__)
     judge(Head(), "hello")
+    parse("true")  # loads the grammar and the table of programs
     for name, service in (("semantic", Embedder), ("multilingual", MultilingualEmbedder)):
         if kit.service(service):
             fit_of(name)
@@ -98,7 +101,9 @@ def after_response(kit: Kit[Settings], response: ModelResponse) -> Decision[None
 def after_tool(result: ToolResult) -> None:
     from .state import TurnState
 
-    result.call.turn.state(TurnState).progress.note(result.call.kind, failed=result.failed)
+    call = result.call
+    # A script deals with its own calls' failures.
+    call.turn.caller.state(TurnState).progress.note(call, failed=result.failed and call.turn.caller is call.turn)
 
 
 @hookimpl

@@ -27,6 +27,7 @@ def adapt(kit: Kit[Settings], request: ModelRequest) -> Decision[EditPrompt] | N
         dial = evolve(dial, marks=False)
     for memory in (conversation, profile_memory(kit)):
         memory.route, memory.dial = request.route, dial
+    conversation.staked_at = now()
     state.progress.end_round()
     cap = dial.cap if isinstance(dial, Dial) else ""
     if cap != state.cap:  # the first request, or a fallback to another model
@@ -69,7 +70,6 @@ def _choose(kit: Kit[Settings], request: ModelRequest, dial: Dial | str) -> tupl
     state, facts = turn.state(TurnState), kit.shared(Routes).about(route)
     conversation = turn.conversation.state(ConversationState)
     conversation.stake = stake = stake_of(request, dial, facts, conversation.answered[1])
-    conversation.staked_at = now()
     choice = choose(
         state.verdict,
         state.progress,

@@ -15,6 +15,8 @@ from .routes import Routes
 from .state import ConversationState, TurnState
 
 _DAY = 86_400
+_SELF_HOSTED = ("custom", "lmstudio")  # to Hermes, Ollama, vLLM and llama.cpp are `custom`
+_SLOW_SECONDS = 5
 _THINKING_SHARE = 0.5  # of output, where a provider does not count reasoning apart
 
 
@@ -39,7 +41,7 @@ def account(kit: Kit[Any], response: ModelResponse) -> Decision[None] | None:
     missed = _learn_cache(kit, response, prompt, sent)
     thought = usage.get("reasoning_tokens") or usage.get("output_tokens", 0) * _THINKING_SHARE
     saved = thinking_saved(thought, sent, state.cap)
-    state.thought += thought + saved
+    state.progress.thought += thought + saved
     if not usage or (sent == state.cap and not missed):
         return None
     detail = {"cap": state.cap, "sent": sent, "cache_read_tokens": usage.get("cache_read_tokens", 0)}
@@ -55,6 +57,8 @@ def _learn_cache(kit: Kit[Any], response: ModelResponse, prompt: Prompt, sent: s
     facts = evolve(routes.about(response.route), used_at=now() // _DAY * _DAY)
     if read or response.rules.cache == "none":
         facts = evolve(facts, caches=bool(read))
+    if response.route.provider.startswith(_SELF_HOSTED):
+        facts = evolve(facts, is_slow=facts.is_slow or now() - conversation.staked_at > _SLOW_SECONDS)
     missed = miss.tokens if miss and miss.cause == "effort_changed" and last_cap == cap and facts.caches else 0
     if missed:
         lost = read < prompt.tokens(0, prompt.history_start) / 2
@@ -65,8 +69,8 @@ def _learn_cache(kit: Kit[Any], response: ModelResponse, prompt: Prompt, sent: s
 
 def learn_thinking(kit: Kit[Any], turn: Turn) -> None:
     state, route = turn.state(TurnState), turn.conversation.state(ConversationState).route
-    if route and state.cap and state.thought and state.verdict.need != "keep":
+    if route and state.cap and state.progress.thought and state.verdict.need != "keep":
         routes = kit.shared(Routes)
         facts = routes.about(route)
-        thinking = revised_thinking(facts.thinking, state.thought, state.verdict.need, state.cap)
+        thinking = revised_thinking(facts.thinking, state.progress.thought, state.verdict.need, state.cap)
         routes.learn(route, evolve(facts, thinking=thinking))

@@ -21,6 +21,8 @@ class Facts:
     """What the kernel last knew of it, for judging a turn before its request is seen."""
     prefix_losses: int = attrs.field(default=0, converter=int)
     """How many changes of level in a row missed even the system prompt and tools."""
+    is_slow: bool = False
+    """A server of the user's own has taken seconds over a request."""
     thinking: float = attrs.field(default=1.0, converter=float)
     used_at: float = attrs.field(default=0.0, converter=float)
     refused_lower_at: float = attrs.field(default=0.0, converter=float)

@@ -17,6 +17,9 @@ def stake_of(request: ModelRequest, dial: Dial, facts: Facts, last_level: str) -
     """`last_level` is that of the conversation's previous request, if this process sent it."""
     turn, prompt, cache = request.turn, request.prompt, request.cache
     caches = cache.rules.cache != "none" if cache.proven else facts.caches
+    # Self-hosted servers cache without saying so, and their templates may put the level before all else.
+    if facts.is_slow and not (caches or dial.marks):
+        return Stake(round(prompt.tokens()), last_level or dial.cap, thinking=facts.thinking)
     if dial.marks or caches is False:
         return Stake()
     life = min([cache.rules.life, *prompt.markers.values()])

@@ -27,8 +27,6 @@ class TurnState:
     """One for each change of level."""
     sent: str = ""
     """The level of the request in flight, which in shadow or after a refusal is not the one chosen."""
-    thought: float = 0
-    """Thinking tokens so far, as they would have been at the cap."""
 
 
 @define

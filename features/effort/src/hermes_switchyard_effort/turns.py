@@ -80,7 +80,7 @@ def _could_lower(kit: Kit[Settings], turn: Turn) -> bool:
     facts = kit.shared(Routes).about(route)
     if not isinstance(dial, Dial) or facts.refuses_lower:
         return False
-    stake = _expected_stake(turn, dial, caches=facts.caches)
+    stake = _expected_stake(turn, dial, caches=facts.is_slow or facts.caches)
     return any(lower(dial, need, "", stake).level != dial.cap for need in ("low", "medium"))
 
 
