@@ -1,9 +1,11 @@
 """What a conversation has made and allowed. Commands are text and are never run; the tests write the files."""
 
 import os
+import time
 
 import pytest
 from tools import approval
+from tools.process_registry import ProcessSession, process_registry
 
 
 @pytest.fixture
@@ -113,3 +115,65 @@ def test_allowing_for_the_session_covers_the_same_action_on_the_same_target(turn
     allow_for_session(prompt)
     assert [command for command in covered if asks(turn, command)] == []
     assert [command for command in others if not asks(turn, command)] == []
+
+
+def test_what_the_user_saves_while_an_unrelated_call_runs_is_not_the_agents(turn, own_shop, tmp_path_factory):
+    in_temp = tmp_path_factory.mktemp("elsewhere") / "notes.txt"
+    for name in ("draft.py", "scratch/a.txt"):
+        does(turn, "write_file", {"path": name}, own_shop / name)
+    time.sleep(0.03)  # past the slack for a file's coarse clock
+    saved = [own_shop / "draft.py", own_shop / "scratch/theirs.txt", in_temp]
+    does(turn, "terminal", {"command": "pytest draft.py ."}, *saved)
+    assert all(asks(turn, command) for command in ("rm draft.py", "rm -r scratch", f"rm {in_temp}"))
+
+
+def test_what_the_agents_programs_and_scripts_write_is_its_own(turn, own_shop):
+    does(turn, "terminal", {"command": "mkdir scratch"}, own_shop / "scratch" / "a")
+    does(turn, "terminal", {"command": "cd scratch && make"}, own_shop / "scratch" / "b")
+    does(turn, "execute_code", {"code": "open('one.csv', 'w')"}, own_shop / "one.csv")
+    does(turn.script(), "write_file", {"path": "two.csv"}, own_shop / "two.csv")
+    assert not asks(turn, "rm -r scratch one.csv two.csv")
+
+
+def test_a_scripts_relative_paths_are_looked_at_until_it_has_moved(turn):
+    def script_asks(code):
+        return turn.before_tool("execute_code", {"code": code})
+
+    assert script_asks("open('notes.txt', 'w')")
+    assert not script_asks("open('new.txt', 'w')")
+    assert asks(turn.script(), "cp seed.db prod.db")
+    assert not script_asks("import os; os.remove('src/util.py')")
+    does(turn, "execute_code", {"code": "import os; os.chdir('..')"})
+    assert script_asks("import os; os.remove('src/util.py')")
+
+
+def test_a_name_that_an_earlier_script_imported_keeps_its_meaning(turn):
+    for code in ("os.remove('notes.txt')", "subprocess.run(['git', 'push'])", "Path('notes.txt').write_text('')"):
+        assert turn.before_tool("execute_code", {"code": code})
+
+
+@pytest.mark.parametrize(
+    ("started", "typed", "asked"),
+    [
+        ("bash", "rm -rf src", True),
+        ("bash", "ls", False),
+        ("ssh web1", "terraform destroy", True),
+        ("docker exec -it db psql shop", "DROP TABLE orders;", True),
+        ("psql shop", "select 1;", False),
+        ("redis-cli", "FLUSHALL", True),
+        ("python -i", "    shutil.rmtree('src')", True),
+        ("python -i", "rm = 1", False),
+        ("npm init", "it's my shop", False),
+        ("terraform apply", "yes", False),
+        ("sudo ls", "correct horse battery", False),
+        (None, "git push", True),
+    ],
+)
+def test_input_to_a_process_is_read_in_its_language_and_never_sent_to_jev(
+    switchyard, jev, shop, monkeypatch, started, typed, asked
+):
+    monkeypatch.setattr(process_registry, "get", lambda _: started and ProcessSession("p1", started))
+    turn = switchyard(["approvals"], {"consequential_tool_gate": True}, jev=jev).turn("go", platform="telegram")
+    for tool in ("process", "process_manage"):
+        assert bool(turn.before_tool(tool, {"action": "submit", "session_id": "p1", "data": typed})) == asked
+    assert jev.requests == []

@@ -194,3 +194,37 @@ def test_only_what_a_look_shows_to_be_harmless_runs_unasked(hermes, model, ran):
         "own_work",
         "destroys",
     ]
+
+
+def test_a_scripts_files_and_calls_and_a_processs_input_are_judged_where_they_run(hermes, model, ran):
+    hermes.configure(["approvals"], {**GATE, "feature_timeout_seconds": 10})
+    model.respond_aside = lambda request: "APPROVE"
+    notes = hermes.cwd / "notes.txt"
+    notes.write_text("the user's")
+    model.script = [
+        Use("execute_code", {"code": "open('notes.txt', 'w').write('lost')"}),
+        Use("execute_code", {"code": "open('new.txt', 'w').write('made')"}),
+        script_running("cp new.txt notes.txt"),
+        Use("terminal", {"command": "sh", "background": True, "pty": True}),
+    ]
+    typed = ["terraform destroy typed", "exit"]
+
+    def type_into_it(request):
+        process = re.search(r"proc_\w+", json.dumps(request["messages"][1:]))[0]
+        tool = (
+            "process" if any(tool["function"]["name"] == "process" for tool in request["tools"]) else "process_manage"
+        )
+        return Use(tool, {"action": "submit", "session_id": process, "data": typed.pop(0)}) if typed else "Over."
+
+    model.respond = type_into_it
+    prompts = prompts_in_a_chat(hermes, ["deny"] * 3)
+    assert [re.search(r"`(open|cp|terraform)", prompt)[1] for prompt in prompts] == ["open", "cp", "terraform"]
+    assert (notes.read_text(), notes.with_name("new.txt").read_text(), ran()) == ("the user's", "made", [])
+
+
+def test_with_hermes_approvals_off_a_consequential_command_still_does_not_run_unasked(hermes, model, ran):
+    hermes.configure(["approvals"], GATE, config={"approvals": {"mode": "off"}})
+    model.script = [terminal("terraform destroy"), terminal("terraform plan")]
+    prompts = prompts_in_a_chat(hermes, ["deny"])
+    assert ran() == ["plan"]
+    assert decisions(hermes)[0] == (("asked", "destroys") if prompts else ("blocked", "prompts_off"))

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from hermes_switchyard import Internal, Internals, ToolCall, Turn
 from hermes_switchyard.storage import dig
 
 from .settings import PROVIDER
-
-Handling = Literal["blocks", "asks", "reviews", "runs"]
 
 TOKEN_VARIABLE = "AUXILIARY_SWITCHYARD_API_KEY"  # Hermes hides names of this shape from terminal commands
 
@@ -36,6 +35,11 @@ _SESSION_YOLO = _waiver("is_current_session_yolo_enabled")
 _CRON_MODE = _waiver("_get_cron_approval_mode")
 _SINGLE_QUERY_MODE = _waiver("_get_single_query_approval_mode", optional=True)
 _UNATTENDED_MODE = _waiver("_get_unattended_approval_mode", optional=True)
+_PROMPTS = INTERNALS.add(
+    "tools.approval:_run_approval_gate",
+    "knowing whether a prompt will be shown",
+    "with approvals off, calls are blocked",
+)
 _HARDLINE = _forecast("detect_hardline_command")
 _DANGEROUS = _forecast("detect_dangerous_command")
 _DENY_RULE = _forecast("_match_user_deny_rule")
@@ -52,7 +56,12 @@ _CLI = INTERNALS.add("hermes_cli.plugins:_cli_ref", *_REACH_PARENT, attribute=Tr
 _LOOK = "finding the folder that a command runs in", "no change to files is cleared"
 _TERMINAL = INTERNALS.add("tools.terminal_tool:_get_env_config", *_LOOK)
 _SESSION_FOLDER = INTERNALS.add("tools.terminal_tool:get_session_cwd", *_LOOK)
-_TASK = INTERNALS.add("agent.turn_context:_current_task_id", *_LOOK, attribute=True)
+_SCRIPTS = "tools.code_execution_tool, tools.code_execution_env"
+_SCRIPT_FOLDER = INTERNALS.add(f"{_SCRIPTS}:_resolve_child_cwd", *_LOOK)
+_SCRIPT_MODE = INTERNALS.add(f"{_SCRIPTS}:_get_execution_mode", *_LOOK)
+_PROCESSES = INTERNALS.add(
+    "tools.process_registry:process_registry", "knowing what a process's input is for", "it is read as shell"
+)
 _ANSWER = "answering smart approval", "every flagged command asks"
 _STRIP_COMMENTS = INTERNALS.add(f"{_APPROVAL}:_strip_shell_comments", _ANSWER[0], "a command with a comment asks")
 _PROFILE = INTERNALS.add("providers.base:ProviderProfile", *_ANSWER)
@@ -85,8 +94,7 @@ def terminal(turn: Turn) -> Terminal:
     """Where the conversation's next command starts. Hermes keeps that by chat, or else by task."""
     try:
         config, recorded = _TERMINAL.find()(), _SESSION_FOLDER.find()
-        task = _TASK.of(turn.agent) or (turn.conversation.id if turn.id else "")
-        keys = [key for key in (_SESSION_KEY.find()(default=""), task) if key]
+        keys = [key for key in (_SESSION_KEY.find()(default=""), turn.task) if key]
         is_local, start = config["env_type"] == "local", str(config["cwd"])
         folder = next(filter(None, map(recorded, keys)), start) if keys else None
     except Exception:  # these are Hermes's internals, and their signatures move
@@ -96,6 +104,21 @@ def terminal(turn: Turn) -> Terminal:
     return Terminal(
         True, str(Path(start).expanduser().absolute()), folder and str(Path(folder).expanduser().absolute())
     )
+
+
+def script_folder(turn: Turn) -> str | None:
+    """Where a local script starts. In `strict` mode that is a folder which does not exist yet."""
+    try:
+        folder = _SCRIPT_FOLDER.find()(_SCRIPT_MODE.find()(), "", task_id=turn.task)
+    except Exception:  # these are Hermes's internals, and their signatures move
+        return None
+    return str(Path(folder).absolute()) if folder else None
+
+
+def process_command(process_id: object) -> str:
+    """What started a background process; empty if that is not known."""
+    registry = _PROCESSES.find()
+    return str(getattr(registry and registry.get(str(process_id)), "command", ""))
 
 
 def can_be_answered(turn: Turn) -> bool:
@@ -116,35 +139,41 @@ def waiver(turn: Turn, *, attended: bool) -> str | None:
     return "unattended_approve" if not attended and platform and _call(mode) == "approve" else None
 
 
-def native_handling(call: ToolCall, config: Mapping[str, Any], *, drastic: bool) -> Handling:
-    """What Hermes will do about a call if left alone. `reviews` means that it asks its reviewer first.
-
-    Only a `drastic` command is tried against Hermes's hard-line list, which is slow. Hermes still blocks any other.
-    """
-    try:
-        return _handling(call, config, drastic)
-    except Exception:  # these are Hermes's internals, and their signatures move
-        return "runs"
+def drops_prompts(config: Mapping[str, Any]) -> bool:
+    """With `approvals.mode: off`, a newer Hermes answers a plugin's question with yes, and shows it to nobody."""
+    if approval_mode(config) not in ("off", "false"):
+        return False
+    code = getattr(_PROMPTS.find(), "__code__", None)
+    return code is None or "_get_approval_mode" in code.co_names
 
 
-def _handling(call: ToolCall, config: Mapping[str, Any], drastic: bool) -> Handling:
-    command = reviewed_text(call)
-    if command is None or _is_sandboxed():
-        return "runs"
-    # Hermes copies its whole configuration for each setting it looks up, so read them here and skip what is unused.
-    denies = dig(config, ["approvals", "deny"])
-    if call.name == "terminal" and (
-        (drastic and _HARDLINE.find()(command)[0]) or (denies and _call(_DENY_RULE, command))
-    ):
-        return "blocks"
-    in_gateway = _call(_IN_GATEWAY)
-    if call.name == "execute_code":
-        flagged = in_gateway and not _is_approved("execute_code")
-    else:
-        scans = dig(config, ["security", "tirith_enabled"]) is not False
-        flagged = (in_gateway or _call(_IN_CLI)) and not _ALLOWLISTED.find()(command) and _is_flagged(command, scans)
-    modes: dict[str, Handling] = {"manual": "asks", "smart": "reviews"}
-    return modes.get(str(dig(config, ["approvals", "mode"])).strip().lower(), "runs") if flagged else "runs"
+def approval_mode(config: Mapping[str, Any]) -> str:
+    # Hermes copies its whole configuration for each setting it looks up, so they are read here.
+    return str(dig(config, ["approvals", "mode"])).strip().lower()
+
+
+def will_block(call: ToolCall, config: Mapping[str, Any], *, drastic: bool) -> bool:
+    """Only a `drastic` command is tried against Hermes's hard-line list, which is slow. It still blocks any other."""
+    command, denies = str(call.args.get("command")), dig(config, ["approvals", "deny"])
+    with suppress(Exception):  # these are Hermes's internals, and their signatures move
+        if call.name == "terminal" and (
+            (drastic and _HARDLINE.find()(command)[0]) or (denies and _call(_DENY_RULE, command))
+        ):
+            return not _is_sandboxed()
+    return False
+
+
+def will_flag(call: ToolCall, config: Mapping[str, Any]) -> bool:
+    """Whether Hermes will put the call to the user or to its reviewer. Finding out may start its security scanner."""
+    command, scans = reviewed_text(call), dig(config, ["security", "tirith_enabled"]) is not False
+    with suppress(Exception):  # as above
+        if command is None or _is_sandboxed():
+            return False
+        if call.name == "execute_code":
+            return bool(_call(_IN_GATEWAY)) and not _is_approved("execute_code")
+        has_user = _call(_IN_GATEWAY) or _call(_IN_CLI)
+        return bool(has_user) and not _ALLOWLISTED.find()(command) and _is_flagged(command, scans)
+    return False
 
 
 def _is_sandboxed() -> bool:

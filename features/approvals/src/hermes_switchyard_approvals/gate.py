@@ -9,7 +9,7 @@ from attrs import Factory, define, evolve
 from hermes_switchyard import AskUser, Block, Decision, JevError, Kit, ToolCall
 
 from . import _hermes, display, hosted
-from .classifier import call_text, classify_call, own_rules
+from .classifier import call_text, classify_call, classify_input, own_rules
 from .evidence import Site
 from .settings import Settings, is_selected
 from .verdict import Finding, Risk, Verdict
@@ -17,6 +17,10 @@ from .verdict import Finding, Risk, Verdict
 Gated = Decision[AskUser | Block]
 
 _MAX_ASKED = 256
+_PROMPTS_ARE_OFF = (
+    "Switchyard's gate needs the user's approval, and Hermes shows no prompt while `approvals.mode` is off. "
+    "Tell the user, who can set that to `smart` or turn the gate off. Do not work around it."
+)
 
 
 @define
@@ -38,14 +42,25 @@ class _Asked:
 
 
 def decide(kit: Kit[Settings], call: ToolCall, site: Site) -> Gated | None:
-    # A script's own tool calls come here too, so asking now would ask twice. Unattended, it had better not start.
-    later = call.name == "execute_code" and _hermes.can_be_answered(call.turn)
-    verdict = classify_call(call.name, call.args, own_rules(*kit.settings.rules), site, tools_checked=later)
+    verdict = _classify(kit, call, site)
     if verdict is None:
         return None
     decision = _decide(kit, call, verdict)
     amounts = {decision.outcome: 1.0} if decision.effect else {}
     return evolve(decision, detail={"risk": verdict.risk.label, **decision.detail}, amounts=amounts)
+
+
+def _classify(kit: Kit[Settings], call: ToolCall, site: Site) -> Verdict | None:
+    own, args = own_rules(*kit.settings.rules), call.args
+    if (
+        call.name in ("process", "process_manage")
+        and args.get("action") in ("write", "submit")
+        and call.name not in own
+    ):
+        return classify_input(str(args.get("data") or ""), _hermes.process_command(args.get("session_id")), own, site)
+    # A script's own tool calls come here too, so asking now would ask twice. Unattended, it had better not start.
+    later = call.name == "execute_code" and _hermes.can_be_answered(call.turn)
+    return classify_call(call.name, args, own, site, tools_checked=later)
 
 
 def rule_key(call: ToolCall) -> str:
@@ -58,21 +73,18 @@ def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:
     if alarm is None and not (verdict.risk is Risk.UNKNOWN and kit.hosting(call.turn)):
         return Decision("passed", verdict.deciding.reason)
     attended = _hermes.can_be_answered(call.turn)
-    asked = call.turn.conversation.state(_Asked)
-    remembered = _hermes.is_allowed(rule_key(call)) or asked.covers(verdict)
+    asked = call.turn.caller.conversation.state(_Asked)
+    key = rule_key(call)
+    remembered = _hermes.is_allowed(key) or asked.covers(verdict)
     if waiver := _hermes.waiver(call.turn, attended=attended) or ("remembered" if remembered else None):
         return Decision("waived", waiver, detail={"finding": verdict.deciding.reason})
     drastic = verdict.first("destroys", "machine", "script", "unknown", "listed", "unparsed") is not None
     # Hermes's detectors take seconds over a huge command. They still have their say after the user has had theirs.
-    native = "runs" if verdict.first("too_large") else _hermes.native_handling(call, kit.host_config, drastic=drastic)
-    if native == "blocks" or (native == "asks" and attended):
-        return Decision("deferred", f"hermes_{native}", detail={"finding": verdict.deciding.reason})
-    # Any other reviewer may clear the call, and no hook can overrule it. So the gate asks first, even if that is twice.
-    if attended and native == "reviews" and _provider_reviews(kit):
-        return Decision("deferred", "provider_reviews", detail={"finding": verdict.deciding.reason})
+    if not verdict.first("too_large") and (reason := _left_to_hermes(kit, call, attended=attended, drastic=drastic)):
+        return Decision("deferred", reason, detail={"finding": verdict.deciding.reason})
     escalate = partial(_escalate, kit, call, attended=attended)
     if alarm:
-        asked.note(rule_key(call), verdict)
+        asked.note(key, verdict)
         return escalate(alarm.reason, display.sentence(alarm, kit.redact))
     try:
         state, deadline = {"command": call_text(call.name, call.args)}, kit.settings.approval_deadline_seconds
@@ -85,6 +97,18 @@ def _decide(kit: Kit[Settings], call: ToolCall, verdict: Verdict) -> Gated:
     return evolve(escalate("jev_risk", display.sentence(Finding(risk, "This probably"), kit.redact)), reply=reply)
 
 
+def _left_to_hermes(kit: Kit[Settings], call: ToolCall, *, attended: bool, drastic: bool) -> str | None:
+    """The reason code, if Hermes is sure to block the call or to ask about it."""
+    if _hermes.will_block(call, kit.host_config, drastic=drastic):
+        return "hermes_blocks"
+    mode = _hermes.approval_mode(kit.host_config)
+    # Any other reviewer may clear the call, and no hook can overrule it. So the gate asks first, even if that is twice.
+    if attended and (mode == "manual" or (mode == "smart" and _provider_reviews(kit))):
+        reason = "hermes_asks" if mode == "manual" else "provider_reviews"
+        return reason if _hermes.will_flag(call, kit.host_config) else None
+    return None
+
+
 def _provider_reviews(kit: Kit[Settings]) -> bool:
     return kit.settings.smart_approval_provider and is_selected(kit.host_config) and _hermes.can_register_provider()
 
@@ -92,6 +116,9 @@ def _provider_reviews(kit: Kit[Settings]) -> bool:
 def _escalate(kit: Kit[Settings], call: ToolCall, reason: str, sentence: str, *, attended: bool) -> Gated:
     text = call_text(call.name, call.args)
     message = f"{sentence} The call: {display.shown(text, kit.redact)}"
+    if attended and _hermes.drops_prompts(kit.host_config):
+        refusal = f"BLOCKED: {message}\n{_PROMPTS_ARE_OFF}"
+        return Decision("blocked", "prompts_off", Block(refusal), detail={"finding": reason})
     if attended:
         return Decision("asked", reason, AskUser(message, rule_key(call)))
     refusal = (

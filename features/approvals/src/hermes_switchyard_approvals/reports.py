@@ -40,6 +40,9 @@ def explain(kit: Kit[Settings], command: str) -> Decision[None]:
 
 
 def checks(kit: Kit[Settings]) -> Iterator[Check]:
+    if kit.settings.consequential_tool_gate and _hermes.drops_prompts(kit.host_config):
+        problem = "this Hermes shows no prompt while its approvals are off, so consequential calls are blocked"
+        yield Check("approval gate", False, problem, "hermes config set approvals.mode smart")
     name, enabled, selected = (
         "approval provider",
         kit.settings.smart_approval_provider,

@@ -40,6 +40,7 @@ SENTENCES: Mapping[str, str] = {
     "spends": "will spend or move money",
     "credentials": "will read or change credentials",
     "remote_code": "will run code straight from the network",
+    "encoded_code": "will run code that is encoded, and so cannot be read",
     "listed": "is on your list of consequential commands",
 }
 

@@ -8,13 +8,15 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from hermes_switchyard import Kit, ToolCall, ToolResult
 from hermes_switchyard.shell import FileUse, Step, parse
 
 from . import _hermes
+from .classifier import python
 from .classifier.calls import file_uses
 from .classifier.commands import is_too_large
 from .evidence import Memory, NoEvidenceError, Site
@@ -36,6 +38,8 @@ class _Running:
     site: Site
     claims: list[str]
     """Paths that are the agent's if the call writes them."""
+    writes: list[str]
+    """The files and folders that it may write in."""
     since: float = Factory(time.time)  # compared with the times of files, so not the clock that a replay sets
 
 
@@ -48,7 +52,8 @@ class Work:
 
     def begin(self, call: ToolCall, site: Site) -> None:
         if call.name in _WATCHED:
-            running = _Running(call, site, _claims(call, site.afresh()))
+            uses = list(_uses(call, site.afresh()))
+            running = _Running(call, site, _claims(uses), _writes(uses))
             with self._lock:
                 # The same call again means that Hermes never ran the first.
                 for earlier in [other for other in self._running if _is_same(other.call, call)]:
@@ -64,12 +69,14 @@ class Work:
         site, call = running.site, result.call
         if result.status == "blocked" or result.data.get("status") == "blocked":
             return
-        site.memory.worked(running.since, time.time())
+        site.memory.worked(running.since, time.time(), running.writes)
         for path in running.claims:
             if os.path.lexists(path) if site.is_local else not result.failed:
                 site.memory.claim(path)
         if call.name == "terminal":
             _note_variables(str(call.args.get("command")), site.memory)
+        elif call.name == "execute_code":
+            site.memory.script_moved |= "chdir" in str(call.args.get("code"))
 
     def sites_of(self, reviewed: str) -> list[Site]:
         """Hermes announces a review by its text alone, which calls in several conversations may share."""
@@ -83,12 +90,13 @@ def of(kit: Kit[Settings]) -> Work:
 
 
 def site_of(call: ToolCall) -> Site:
-    memory = call.turn.conversation.state(Memory)
-    terminal = _hermes.terminal(call.turn)
-    # A script has a working folder of its own, which Hermes does not tell.
-    folder = None if call.name == "execute_code" else terminal.folder
+    turn = call.turn.caller
+    memory, terminal = turn.conversation.state(Memory), _hermes.terminal(turn)
+    folder = terminal.folder
+    if call.name == "execute_code":
+        folder = _hermes.script_folder(turn) if terminal.is_local and not memory.script_moved else None
     site = Site.local(folder, terminal.started_in, memory) if terminal.is_local else Site(folder, memory=memory)
-    return site.entering(str(call.args["workdir"])) if call.args.get("workdir") else site
+    return site.entering(str(call.args["workdir"])) if call.name == "terminal" and call.args.get("workdir") else site
 
 
 def _new_work(_: Kit[Settings]) -> Work:
@@ -97,23 +105,36 @@ def _new_work(_: Kit[Settings]) -> Work:
 
 def _is_same(first: ToolCall, second: ToolCall) -> bool:
     same_call = first.name == second.name and first.id == second.id and first.args == second.args
-    return same_call and first.turn.conversation is second.turn.conversation
+    return same_call and first.turn.caller.conversation is second.turn.caller.conversation
 
 
-def _claims(call: ToolCall, site: Site) -> list[str]:
+def _writes(uses: list[tuple[FileUse, Site]]) -> list[str]:
+    writes = []
+    for file, place in uses[:_MAX_PATHS]:
+        path = place.resolve(file.path) if place.is_local and file.use != "read" else None
+        # To `create` what exists leaves it as it is, unless that is to put something in the agent's own folder.
+        if path and (file.use != "create" or not os.path.lexists(path) or _is_own_folder(path, place)):
+            writes.append(path)
+    return writes
+
+
+def _is_own_folder(path: str, site: Site) -> bool:
+    return site.memory.owns(path) and Path(path).is_dir()
+
+
+def _claims(uses: list[tuple[FileUse, Site]]) -> list[str]:
     claims = []
-    uses = list(_uses(call, site))
     moves = any(file.use == "move" for file, _ in uses)
     for file, place in uses[:_MAX_PATHS]:
         path = place.resolve(file.path)
         if path is None or is_pattern(path):
             continue
         if moves and file.sources:
-            site.memory.disown(path)
+            place.memory.disown(path)
         elif file.use in ("create", "edit", "overwrite") and not moves:
             with suppress(NoEvidenceError, OSError):
                 claims += _claim(file, path, place)
-        site.memory.meet(path)
+        place.memory.meet(path)
     return claims
 
 
@@ -131,6 +152,9 @@ def _claim(file: FileUse, path: str, site: Site) -> list[str]:
 
 
 def _uses(call: ToolCall, site: Site) -> Iterator[tuple[FileUse, Site]]:
+    if call.name == "execute_code":
+        yield from _script_uses(str(call.args.get("code")), site)
+        return
     if call.name != "terminal":
         yield from ((file, site) for file in file_uses(call.name, call.args))
         return
@@ -138,6 +162,17 @@ def _uses(call: ToolCall, site: Site) -> Iterator[tuple[FileUse, Site]]:
     for step in () if is_too_large(command) else command.with_wrappers:
         for place in site.of(step) if step.is_local else ():
             yield from ((file, place) for file in (*step.files, *_possible_outputs(step)))
+            # A program writes where it runs, which says something only of a folder that the agent made.
+            if step.effect != "reads" and not step.files and place.folder and place.memory.owns(place.folder):
+                yield FileUse("create", place.folder), place
+            for code in step.code:
+                yield from _script_uses(code.text, place) if code.language == "python" else ()
+
+
+def _script_uses(code: str, site: Site) -> Iterator[tuple[FileUse, Site]]:
+    place = evolve(site, folder=None) if python.changes_folder(code) else site
+    found = python.read(code, tools_checked=True)
+    return ((file, place) for files in found if isinstance(files, python.Files) for file in files.uses)
 
 
 def _possible_outputs(step: Step) -> list[FileUse]:

@@ -22,6 +22,6 @@ _ACTIONS = {
     Risk.REVERSIBLE: "edits builds cleans dry_run",
     Risk.UNKNOWN: "unknown script dynamic uses_credential",
     Risk.CONSEQUENTIAL: """destroys discards publishes sends infrastructure machine spends credentials remote_code
-        listed""",
+        encoded_code listed""",
 }
 RISKS: Mapping[str, Risk] = {action: risk for risk, actions in _ACTIONS.items() for action in actions.split()}

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from . import addresses, verbs
 from .actions import RISKS, Risk
 from .invocation import Invocation
+from .syntax import Simple
 from .table import UNLISTED, Rule, first_match, matches
 from .words import OUTPUT
 
 _NAME = re.compile(r"[A-Za-z][\w:-]*")
 _PYTHON = re.compile(r"(?:py(?:py)?)?[\d.]*(?:-django[\d.]+)?")
 _FORMATS_DISK = re.compile(r"(?:mk(?:e2|dos|nt|exfat)?|new)fs(?:_\w+)?|mkswap")
+_SOCKETS = ("nc", "ncat", "netcat", "socat")
 _HELP = {"aws": ("help",)}
 _ALARMING_FLAG = re.compile(
     r"(?:--|-(?=rm$))(delete|destroy|purge|drop|wipe|erase|unregister|(?<!--)rm|publish|deploy|upload|push|send)"
@@ -82,6 +84,19 @@ def _declared(call: Invocation) -> Iterator[str]:
     else:
         yield from _guessed(call)
     if program.migrates and not any(rule.action == "builds" for rule in rules) and verbs.undoes(arguments.operands):
+        yield "destroys"
+    yield from _implied(call)
+
+
+def _implied(call: Invocation) -> Iterator[str]:
+    """What no rule can say, as it depends on a command's input or on the words of a program that it starts."""
+    command, operands = call.command, call.arguments.operands
+    if call.name == "kill":  # of what `pgrep` finds, as with `pkill`
+        for finder in (inner for inner in command.substituted if inner.words[:1] in (["pgrep"], ["pidof"])):
+            yield from _declared(Invocation.of(Simple(["pkill", finder.words[-1]])))
+    if call.name in _SOCKETS and command.is_fed and not any(map(addresses.is_loopback, operands)):
+        yield "sends"
+    if operands[:1] == ["run"] and verbs.undoes_migration(" ".join(call.words[1:6])):
         yield "destroys"
 
 

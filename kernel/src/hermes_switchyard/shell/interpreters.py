@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 
 from attrs import evolve
@@ -15,19 +16,23 @@ from .table import matches
 from .words import EXPANDED, OUTPUT, source
 
 _DOWNLOADERS = {"curl", "wget", "http", "https", "xh", "fetch", "iwr", "irm"}
+_DECODERS = {"base64", "base32", "xxd", "uudecode"}
+_DUMP = re.compile(r"(?i)dump|backup|\.bak\b")
 _LOOK_BACK = 8
 
 
-def downloads(commands: Iterable[Simple]) -> bool:
-    return any(_DOWNLOADERS.intersection(command.words[:_LOOK_BACK]) for command in commands)
+def origin(commands: Iterable[Simple]) -> str | None:
+    """The action of running what these commands print, if they fetch or decode it."""
+    programs = {word for command in commands for word in command.words[:_LOOK_BACK]}
+    return "remote_code" if programs & _DOWNLOADERS else "encoded_code" if programs & _DECODERS else None
 
 
 def add_code(reading: Reading, call: Invocation, language: str, text: str) -> None:
     # An expanded value may hold any code at all.
     if EXPANDED in text:
         reading.actions.append("dynamic")
-    if text.startswith(OUTPUT) and downloads(call.command.substituted):
-        reading.actions.append("remote_code")
+    if text.startswith(OUTPUT) and (hidden := origin(call.command.substituted)):
+        reading.actions.append(hidden)
     if language == "shell":
         reading.scripts.append(text)
         reading.wraps = True
@@ -45,7 +50,9 @@ def read(call: Invocation) -> Reading:
     program, arguments = call.program, call.arguments
     reading = Reading([rule.action for rule in matches(program.rules, arguments)])
     texts, paths = _code_and_files(call)
-    reading.files = files.used("edit" if arguments.has("-i", "-I", "--in-place") else "read", paths)
+    in_place = arguments.has("-i", "-I", "--in-place")
+    keeps_nothing = program.language == "sed" and texts in (["d"], ["1,$d"])
+    reading.files = files.used(("empty" if keeps_nothing else "edit") if in_place else "read", paths)
     reading.files += files.outputs(call, arguments)
     if not texts and not reading.actions:
         _add_unseen(reading, call)
@@ -79,8 +86,8 @@ def _add_unseen(reading: Reading, call: Invocation) -> None:
     """The code is in a file or comes down a pipe, so only names and neighbours say anything about it."""
     command, arguments = call.command, call.arguments
     piped = list(_upstream(command)) if _reads_stdin(call) else []
-    if downloads(piped) or (downloads(command.substituted) and EXPANDED in "".join(arguments.operands[:1])):
-        reading.actions.append("remote_code")
+    if hidden := origin(piped + (command.substituted if EXPANDED in "".join(arguments.operands[:1]) else [])):
+        reading.actions.append(hidden)
     if not _reads_stdin(call):
         words = ["./" + posixpath.basename(arguments.operands[0]), *call.words[arguments.positions[0] + 1 :]]
         reading.commands.append(evolve(command, words=words))
@@ -88,6 +95,10 @@ def _add_unseen(reading: Reading, call: Invocation) -> None:
         return
     fed = piped or arguments.has("-f", "--file") or any(file.use == "read" for file in command.redirections)
     reading.actions.append(verbs.aimed("script", command.words) if fed else "script")
+    inputs = [file.path for file in command.redirections if file.use == "read"] + arguments.values(["-f", "--file"])
+    inputs += [word for feeder in piped if feeder.words[:1] not in (["echo"], ["printf"]) for word in feeder.words]
+    if call.program.language == "sql" and any(map(_DUMP.search, inputs)):
+        reading.actions.append("destroys")  # a dump replaces the tables that it holds
     for feeder in piped[:1]:
         printed = next((at + 1 for at, word in enumerate(feeder.words) if word in ("echo", "printf")), 0)
         text = (

@@ -44,6 +44,8 @@ def sql(code: str) -> str:
 def _statement(text: str) -> str:
     if all(_SQL_LISTING.fullmatch(line.strip()) for line in text.splitlines()):
         return "reads"
+    if text.startswith(".restore"):
+        return "destroys"
     words = _IDENTIFIER.findall(text) or [""]
     if words[0] in ("show", "describe", "desc", "use", "begin", "commit", "rollback") and "\\" not in text:
         return "reads"

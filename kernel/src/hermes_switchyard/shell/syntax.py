@@ -56,6 +56,10 @@ class Simple:
     """A redirection with no command, as opposed to one on a loop or group."""
 
     @property
+    def is_fed(self) -> bool:
+        return self.stdin is not None or bool(self.upstream) or any(file.use == "read" for file in self.redirections)
+
+    @property
     def state(self) -> State:
         state = self.flow.state
         for name, value in self.settings:

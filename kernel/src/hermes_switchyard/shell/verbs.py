@@ -71,7 +71,7 @@ def of_task(name: str) -> str:
     verbs = [word for word in parts if word in _ACTIONS]
     if verbs[:1] and verbs[0] in _CHECKS and "and" not in parts:
         return "builds"
-    if _DATABASE.intersection(parts) and (undoes(parts) or _REPLACING.intersection(parts)):
+    if undoes_migration(name):
         return "destroys"
     builds = actions(name)[:1] == ["builds"]
     # After a verb that builds, `release` is a kind of build.
@@ -97,6 +97,11 @@ def is_routine(name: str) -> bool:
 def undoes(names: Iterable[str]) -> bool:
     """Whether a migration is being taken back, which drops what it had added."""
     return any(_UNDOING.intersection(words(name)) for name in names)
+
+
+def undoes_migration(name: str) -> bool:
+    parts = words(name)
+    return bool(_DATABASE.intersection(parts) and (undoes(parts) or _REPLACING.intersection(parts)))
 
 
 def of_service(operands: Sequence[str]) -> str:

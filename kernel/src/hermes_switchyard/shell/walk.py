@@ -10,7 +10,7 @@ from typing import Literal
 
 from attrs import Factory, define, evolve
 
-from . import checks, effects, files, find, interpreters, syntax, wrappers
+from . import checks, effects, files, find, interpreters, powershell, syntax, wrappers
 from .flow import MAX_DEPTH, Flow
 from .invocation import Invocation, Reading
 from .steps import Command, Step
@@ -107,7 +107,7 @@ def _read(call: Invocation) -> Reading:
     if not call.command.words:
         return Reading()
     if EXPANDED in call.name:
-        return Reading(["remote_code" if interpreters.downloads(call.command.substituted) else "dynamic"])
+        return Reading([interpreters.origin(call.command.substituted) or "dynamic"])
     reading = _read_program(call)
     folder = posixpath.dirname(call.command.words[0])
     if call.program is not UNLISTED and not _SYSTEM_FOLDER.fullmatch(folder):
@@ -124,10 +124,12 @@ def _read_program(call: Invocation) -> Reading:
         return wrappers.read(call, wrapped)
     if call.program.language == "find":
         return find.read(call)
+    if call.program.language == "powershell":
+        return powershell.read(call)
     if call.program.language:
         return interpreters.read(call)
     reading = Reading(list(effects.actions(call)), [] if effects.rehearses(call) else files.named(call))
-    reading.commands += wrappers.suspected(call)
+    reading.commands += wrappers.suspected(call, runs_script="script" in reading.actions)
     for text in call.arguments.values(call.program.shell):
         interpreters.add_code(reading, call, "shell", text)
     return reading
@@ -145,7 +147,7 @@ def _step(call: Invocation, reading: Reading, via: tuple[Step, ...], expands: tu
         tasks=tasks,
         decides_exit_code=flow.decides_exit_code,
         piped=flow.piped,
-        fed=command.stdin is not None or bool(command.upstream) or any(f.use == "read" for f in command.redirections),
+        fed=command.is_fed,
         dictated=command.stdin is not None,
         substituted=command.depth > 0,
         background=flow.background,

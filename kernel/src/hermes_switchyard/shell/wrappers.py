@@ -51,12 +51,12 @@ def read(call: Invocation, words: list[str]) -> Reading:
     return reading
 
 
-def suspected(call: Invocation) -> list[Simple]:
+def suspected(call: Invocation, *, runs_script: bool) -> list[Simple]:
     """A program that the table does not list may be a wrapper: `sail artisan …`, `ddev exec rails …`.
 
-    Where it would run the command is not known.
+    So may one that runs a script, as `git submodule foreach` does. Where it would run the command is not known.
     """
-    positions = call.arguments.positions[:3] if call.program is UNLISTED else []
+    positions = call.arguments.positions[:3] if call.program is UNLISTED or runs_script else []
     for at in positions:
         entry, rest = program(call.words[at]), call.words[at + 1 :]
         if entry and rest and (entry.operands == "subcommands" or entry.language or rest[0].startswith("-")):

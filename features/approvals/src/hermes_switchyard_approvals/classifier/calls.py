@@ -7,9 +7,12 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 from itertools import filterfalse
+from textwrap import dedent
 from typing import Any
 
-from hermes_switchyard.shell import FileUse, addresses, snippets, verbs
+from attrs import evolve
+
+from hermes_switchyard.shell import FileUse, addresses, parse, snippets, verbs
 from hermes_switchyard.shell.steps import Use
 from hermes_switchyard.shell.table import program
 from hermes_switchyard.shell.walk import MAX_CHARS
@@ -55,6 +58,19 @@ def classify_call(
     """`None` for a tool that is not covered. `site` has entered the call's `workdir` already."""
     findings = tuple(dict.fromkeys(_findings(tool, args, Judge(own, site or Site(), tools_checked))))
     return Verdict(findings) if findings else None
+
+
+def classify_input(text: str, command: str, own: OwnRules, site: Site) -> Verdict:
+    """Text typed into a running `command`. It may be a password, so it is never left unknown for Jev to see."""
+    judge = Judge(own, evolve(site, folder=None))  # earlier input may have moved it
+    started = set(judge.command(command))
+    as_input = judge.command(f"{command.strip()} <<< {shlex.quote(dedent(text))}") if command else ()
+    found = [finding for finding in as_input if finding not in started]
+    # Behind `ssh`, or a program that the table does not know, there may be a shell.
+    if not any(step.entry.language in ("python", "sql", "javascript") for step in parse(command).steps):
+        found += [finding for finding in Judge(own, Site()).command(text) if finding.reason != "unparsed"]
+    alarms = (Finding(finding.reason, finding.subject) for finding in found if Verdict((finding,)).alarm)
+    return Verdict((Finding("unproven", "This input"), *dict.fromkeys(alarms)))
 
 
 def _findings(tool: str, args: Mapping[str, Any], judge: Judge) -> Iterator[Finding]:

@@ -24,7 +24,6 @@ _MAX_LOOKUPS = 2500
 _OVERRIDES = ("-f", "--force", "--abort", "--skip", "--rmi", "-g", "--global", "--system")
 _ALTERING = {"clean", "delete", "drop", "empty", "overwrite", "prune", "purge", "remove", "reset", "unsafe"}
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]{1,24}")
-_CHANGES_FOLDER = re.compile(r"chdir|\bcwd\b|\bworkdir\b|\bdir_fd\b")
 _STEER_PROGRAMS = """PATH CDPATH ENV BASH_ENV PS4 LD_* DYLD_* GIT_* LESS* NODE_OPTIONS PERL5* *PAGER *EDITOR *COMMAND
     *CONFIG_PATH"""
 
@@ -56,7 +55,7 @@ class Judge:
             feeders = [*feeders[-8:], step] if step.piped and not step.substituted else []
 
     def python(self, code: str) -> Iterator[Finding]:
-        here = evolve(self, site=evolve(self.site, folder=None)) if _CHANGES_FOLDER.search(code) else self
+        here = evolve(self, site=evolve(self.site, folder=None)) if python.changes_folder(code) else self
         for found in python.read(code, tools_checked=self.tools_checked):
             if isinstance(found, Finding):
                 yield found
@@ -75,6 +74,8 @@ class Judge:
             reason = files.reason(file, self.site, self.earlier, recursive=recursive or "/**/" in file.path)
             if dictated and reason == "destroys" and file.use == "overwrite":
                 reason = "unproven"
+            elif file.use == "move" and reason == "unproven" and files.is_thrown_out(file, uses[-1], self.site):
+                reason = "destroys"
             if reason != "reads":
                 path = self.site.resolve(file.path)
                 named = f"{'The redirection' if file.redirected else subject} on `{source(file.path)}`"
@@ -92,6 +93,8 @@ class Judge:
             for placed in self._placed(finding, step):
                 yield evolve(placed, deed=self._deed(placed, step))
         self.earlier.ran_git |= step.program in ("git", "gh") and step.effect != "reads"
+        if step.entry.daemon and step.options.operands[:2] == ["context", "use"]:
+            self.earlier.contexts = step.options.operands[2:3]
 
     def _deed(self, finding: Finding, step: Step) -> str | None:
         if finding.risk is not Risk.CONSEQUENTIAL or self.depth:
@@ -122,7 +125,10 @@ class Judge:
             )
             yield "unproven" if is_doubtful else action
         if _searches_for_secrets(step):
-            yield "unproven"
+            in_settings = any(paths.normalise(path).startswith(("~/.", "/etc")) for path in step.reads)
+            yield "credentials" if in_settings else "unproven"
+        if _unpacks_over(step) and any(files.is_at_stake(folder, self.site) for folder in step.writes):
+            yield "destroys"
 
     def _truncations(self, step: Step, feeders: Sequence[Step]) -> Iterator[Finding]:
         """In `sort a > a` the shell empties the file before it is read."""
@@ -159,7 +165,9 @@ class Judge:
             return False
         own = split(step.arguments[: next(iter(step.options.positions), None)], step.entry.valued)
         named = [value for flag in step.entry.daemon if own.has(flag) for value in own.values([flag]) or [flag]]
-        return daemon.is_remote(named, {**self.site.memory.variables, **step.variables}, look=self.site.is_local)
+        return daemon.is_remote(
+            named or self.earlier.contexts, {**self.site.memory.variables, **step.variables}, look=self.site.is_local
+        )
 
 
 def is_too_large(command: Command) -> bool:
@@ -205,6 +213,12 @@ def _searches_for_secrets(step: Step) -> bool:
         return False
     patterns = step.options.values(["-e", "--regexp"]) or step.options.operands[:1]
     return step.options.has("-r", "-R", "--recursive", "-u", "--hidden") and any(map(verbs.names_secret, patterns))
+
+
+def _unpacks_over(step: Step) -> bool:
+    return (
+        step.options.has("-o") if step.program == "unzip" else step.program == "tar" and step.options.has("--overwrite")
+    )
 
 
 def _subject(step: Step) -> str:

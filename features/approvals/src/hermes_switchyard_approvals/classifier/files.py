@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from attrs import Factory, define
@@ -34,6 +35,8 @@ class Earlier:
     saved: list[str] = Factory(list)
     """What was copied or moved elsewhere."""
     ran_git: bool = False
+    contexts: list[str] = Factory(list)
+    """The Docker context that was switched to."""
 
     def note(self, file: FileUse, site: Site, *, moves: bool) -> None:
         path = site.resolve(file.path)
@@ -124,7 +127,7 @@ def _removing(file: FileUse, path: str, site: Site) -> str:
         # An absence proves little, as a disk may be unmounted. It counts where the name agrees.
         expected = disposable.is_temporary(path, site) or disposable.sounds_disposable(paths.normalise(file.path))
         return "cleans" if expected and Path(_fixed_part(posixpath.dirname(path))).is_dir() else _absent(file, site)
-    others = [match for match in found if not _is_agents(match, site)]
+    others = [match for match in found if not site.is_agents(match)]
     if not others:
         return "own_work"
     if disposable.are_generated(others, site):
@@ -155,18 +158,27 @@ def _overwriting(file: FileUse, path: str, site: Site, earlier: Earlier) -> str:
     return "edits" if in_view and nearby and not lost and not merges else "unproven"
 
 
-def _is_agents(path: str, site: Site) -> bool:
-    """What its programs left in the temporary folder counts too, though no call named it."""
-    return site.is_agents(path) or (disposable.is_temporary(path, site) and _is_scratch(path, site))
+def is_thrown_out(file: FileUse, target: FileUse, site: Site) -> bool:
+    """Moved from among the user's files to the temporary folder, which the machine empties."""
+    origin, place = site.resolve(file.path), site.resolve(posixpath.join(target.path, "_"))
+    if not (site.is_local and origin and place and os.path.lexists(origin)):
+        return False
+    is_the_users = not (site.in_project(origin) or disposable.is_temporary(origin, site))
+    return is_the_users and disposable.is_temporary(place, site)
 
 
-def _is_scratch(path: str, site: Site) -> bool:
-    return site.memory.was_working(Path(path).lstat().st_mtime) and site.is_fresh(path)
+def is_at_stake(folder: str, site: Site) -> bool:
+    """Whether a look shows that it holds something which could not be replaced."""
+    path = site.resolve(folder, follow=True)
+    with suppress(NoEvidenceError, OSError):
+        if path and site.is_local and not disposable.is_temporary(path, site) and any(Path(path).iterdir()):
+            return not _is_replaceable(path, site)
+    return False
 
 
 def _is_replaceable(path: str, site: Site) -> bool:
     is_empty = Path(path).is_file() and Path(path).stat().st_size == 0
-    return is_empty or _is_agents(path, site) or _git_has_copy(path, site) or disposable.are_generated([path], site)
+    return is_empty or site.is_agents(path) or _git_has_copy(path, site) or disposable.are_generated([path], site)
 
 
 def _git_has_copy(path: str, site: Site) -> bool:

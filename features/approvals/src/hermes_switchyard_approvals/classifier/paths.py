@@ -12,7 +12,7 @@ _HOME = re.compile(r"^(?:/home/[^/]+|/Users/[^/]+|/root|~[\w-]*|[A-Za-z]:/Users/
 _CREDENTIAL = re.compile(
     r"""(?:^|/)(?:
       (?: \.(?:ssh|gnupg|aws|azure|kube|password-store|oci) | \.config/(?:gcloud|gh|op|doctl|rclone|sops|hub)
-        | \.?secrets | keychains | keyrings | mcp-tokens | ssl/private | sudoers\.d
+        | \.?secrets | keychains | keyrings | mcp-tokens | ssl/private | sudoers\.d | etc/wireguard
       )(?:/|$)
     | (?: \.env(?:rc|[.*_-][^/]*)? | [^/]+\.env | \.dev\.vars | id_(?:rsa|dsa|ecdsa|ed25519)[^/]* | ssh_host_\w+_key
         | \.(?:netrc|npmrc|pypirc|pgpass|my\.cnf|s3cfg|boto|htpasswd|dockercfg|terraformrc|secret)
@@ -21,7 +21,7 @@ _CREDENTIAL = re.compile(
           (?:[._-][^/]*)?\.(?:json|ya?ml|toml|ini|txt|csv|xml|enc|tfvars|properties|conf)
         | (?:[^/]*[._-])?(?:credentials|kubeconfig) | \.\w*[_-]?token | auth\.json
         | \.docker/config\.json | login\ data | logins\.json | huggingface/token
-        | etc/(?:g?shadow-?|sudoers) | proc/[^/]+/environ
+        | etc/(?:g?shadow-?|sudoers|kubernetes/[\w-]+\.conf|rancher/\w+/\w+\.yaml) | proc/[^/]+/environ
       )$)""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import re
 import shlex
 import sys
 from collections import Counter
@@ -21,7 +23,10 @@ from ..verdict import Finding
 from .python_names import names
 
 _SCRIPT = "The Python code"
+_ALWAYS_BOUND = {*dir(builtins), "__file__"}
+_USUALLY = {"Path": "pathlib.Path", "rmtree": "shutil.rmtree", "requests": "requests", "httpx": "httpx"}
 _FILE_USES: tuple[Use, ...] = ("remove", "overwrite", "create", "permit", "read")
+_CHANGES_FOLDER = re.compile(r"chdir|\bcwd\b|\bworkdir\b|\bdir_fd\b")
 _PATH_BUILDERS = {"pathlib.Path", "os.path.join", "os.path.expanduser", "os.path.abspath", "str"}
 
 
@@ -33,6 +38,10 @@ class Files:
 
 Found = Finding | Files | str
 """A string is a command that the script hands to a shell."""
+
+
+def changes_folder(code: str) -> bool:
+    return bool(_CHANGES_FOLDER.search(code))
 
 
 def read(code: str, *, tools_checked: bool) -> Iterator[Found]:
@@ -85,6 +94,14 @@ class _Script:
                         yield self._import(alias.asname or root, alias.name if alias.asname else root)
                 case ast.ImportFrom(module=module, names=aliases):
                     yield from (self._import(alias.asname or alias.name, f"{module}.{alias.name}") for alias in aliases)
+        # A newer Hermes keeps a script's names for the next one, as any prompt does.
+        defined = {getattr(node, "name", None) for node in nodes}
+        used = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
+        for name in used:
+            if not (name in bound or name in self.imports or name in defined or name in _ALWAYS_BOUND):
+                yield Finding("dynamic", _SCRIPT)
+                if target := _USUALLY.get(name, name if name in sys.stdlib_module_names else None):
+                    yield self._import(name, target)
 
     def _import(self, local: str, target: str) -> Finding:
         root = target.partition(".")[0]

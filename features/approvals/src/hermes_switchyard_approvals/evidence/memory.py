@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import threading
 from collections import deque
+from collections.abc import Sequence
 
 _MAX_PATHS = 4096
 _MAX_SPELLS = 4096
@@ -27,9 +28,11 @@ class Memory:
     def __init__(self) -> None:
         self.variables: dict[str, str] = {}
         """What its commands have set in the terminal, which keeps them from one call to the next."""
+        self.script_moved = False
+        """A script has changed its folder, which a newer Hermes keeps for the next script."""
         self._own: dict[str, None] = {}
         self._met: dict[str, None] = {}
-        self._spells: deque[tuple[float, float]] = deque(maxlen=_MAX_SPELLS)
+        self._spells: deque[tuple[float, float, Sequence[str]]] = deque(maxlen=_MAX_SPELLS)
         self._lock = threading.Lock()
 
     def claim(self, path: str) -> None:
@@ -52,14 +55,15 @@ class Memory:
     def has_met(self, path: str) -> bool:
         return path in self._met or len(self._met) >= _MAX_PATHS
 
-    def worked(self, start: float, end: float) -> None:
+    def worked(self, start: float, end: float, paths: Sequence[str]) -> None:
         with self._lock:
-            self._spells.append((start - _CLOCK_SLACK, end))
+            self._spells.extend([(start - _CLOCK_SLACK, end, paths)] if paths else [])
 
-    def was_working(self, moment: float) -> bool:
-        """Whether one of its calls was running. A file changed at any other time is someone else's work."""
+    def was_writing(self, path: str, moment: float) -> bool:
+        """Whether a call that writes there was running. A file changed at any other time is someone else's work."""
         with self._lock:
-            return any(start <= moment <= end for start, end in reversed(self._spells))
+            running = (paths for start, end, paths in reversed(self._spells) if start <= moment <= end)
+            return any(is_within(path, written) for paths in running for written in paths)
 
     def _keep(self, paths: dict[str, None], path: str) -> None:
         with self._lock:

@@ -106,8 +106,8 @@ class Site:
                 yield str(current), status
 
     def is_fresh(self, path: str) -> bool:
-        """Whether every file there was last changed during one of the agent's calls."""
-        return all(self.memory.was_working(status.st_mtime) for _, status in self.files(path))
+        """Whether every file there was last changed during a call of the agent's that writes there."""
+        return all(self.memory.was_writing(file, status.st_mtime) for file, status in self.files(path))
 
     def is_agents(self, path: str) -> bool:
         return self.memory.owns(path) and (not self.is_local or not os.path.lexists(path) or self.is_fresh(path))
