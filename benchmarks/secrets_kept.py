@@ -1,14 +1,15 @@
-"""How many secrets would leave, how many ordinary requests can still be asked about, and what stored logs lose.
+"""How many secrets would leave, how many ordinary requests can still be asked about, and what tool results lose.
 
-    python benchmarks/secrets_kept.py [--held-out] [--data FOLDER] [--show]
+    python benchmarks/secrets_kept.py [MESSAGES...] [--held-out] [--data FOLDER] [--show]
 
-The secret-bearing messages are model-written. Ordinary requests and tool results come from `--data`, halved by a hash
-of their conversation or text.
+A file of MESSAGES has a line of `%%` between them, and each secret in «guillemets». Those in the repository are
+model-written. Ordinary requests and tool results come from `--data`, halved by a hash of their conversation or text.
 """
 
 import argparse
 import gzip
 import json
+import re
 import time
 import zlib
 from pathlib import Path
@@ -16,23 +17,35 @@ from pathlib import Path
 from common import percentile, read_jsonl
 
 from hermes_switchyard import JevError, hermes
+from hermes_switchyard.egress.aliases import Aliases
 from hermes_switchyard.egress.consent import is_marked
 from hermes_switchyard.egress.redaction import Redactor, Request
-from hermes_switchyard.egress.secret_patterns import MASK
 from hermes_switchyard.testing.planted import marked_messages
 from hermes_switchyard.text.messages import text_of
 from hermes_switchyard.text.wrappers import unwrap
 
 MESSAGES = Path(__file__).parents[1] / "tests/kernel/data"
-REDACTOR = Redactor(hermes.scrubber())
+SCRUB = hermes.scrubber()
+MASKS = re.compile(r"\[(?:REDACTED|(?:name|id|number|word) \d+)\]")
 
 
 def sent_for_a_turn(text):
     """`None` if the turn stays on the device."""
     try:
-        return None if is_marked(text) else REDACTOR.value(Request(unwrap(text).request, 4000))
+        if is_marked(text):
+            return None
+        return Redactor(SCRUB, aliases=Aliases()).value(Request(unwrap(text).request, 4000))
     except JevError:
         return None
+
+
+def sent_by_a_tool(text):
+    """With doubts masked, as for a page. Most tools refuse such text, so they send less than this."""
+    return Redactor(SCRUB, aliases=Aliases()).text(text)
+
+
+def stored(text):
+    return Redactor(SCRUB).text(text)
 
 
 def recorded(data, pattern, role):
@@ -54,7 +67,7 @@ def ordinary_requests(data):
 
 def score_secrets(path, show):
     messages = marked_messages(path)
-    for way, leave in (("a turn's questions", sent_for_a_turn), ("tools and stores", REDACTOR.text)):
+    for way, leave in (("a turn's questions", sent_for_a_turn), ("sent by tools", sent_by_a_tool), ("stored", stored)):
         outputs = [leave(message.text) for message in messages]
         leaks = [output for message, output in zip(messages, outputs, strict=True) if message.shows_in(output or "")]
         print(f"{way}: {len(leaks)} of {len(messages)} leak, {outputs.count(None)} stay on the device")
@@ -80,23 +93,28 @@ def score_ordinary(data, held_out, show):
 
 def score_results(data, held_out):
     results = [text for key, text in recorded(data, "*", "tool") if zlib.crc32(key.encode()) % 2 == held_out]
-    start = time.process_time()
-    stored = [REDACTOR.text(text) for text in results]
-    speed = (time.process_time() - start) * 1e6 / sum(map(len, results))
-    whole = sum(after == before for before, after in zip(results, stored, strict=True))
-    masks = sum(after.count(MASK) - before.count(MASK) for before, after in zip(results, stored, strict=True))
-    print(f"tool results: {whole / len(results):.1%} of {len(results)} unchanged, {masks} masks, {speed:.1f} ms per kB")
+    words = sum(len(re.findall(r"\w+", text)) for text in results)
+    for way, leave in (("sent", sent_by_a_tool), ("stored", stored)):
+        start = time.process_time()
+        pairs = [(text, leave(text)) for text in results]
+        speed = (time.process_time() - start) * 1e6 / sum(map(len, results))
+        whole = sum(after == before for before, after in pairs) / len(results)
+        masks = sum(len(MASKS.findall(after)) - len(MASKS.findall(before)) for before, after in pairs)
+        print(f"{len(results)} tool results, {way}: {whole:.1%} unchanged, {masks} masks", end=" ")
+        print(f"({masks / words:.2%} of words), {speed:.1f} ms per kB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("messages", nargs="*", type=Path, help="files to score in place of the repository's")
     parser.add_argument("--data", type=Path, help="the folder that holds sessions/, effort/ and routing/")
     parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--show", action="store_true", help="print the leaks, and the requests kept on the device")
     args = parser.parse_args()
-    for name in ("blind_second",) if args.held_out else ("development", "held_out", "second", "blind"):
-        print(f"secrets_{name}.txt")
-        score_secrets(MESSAGES / f"secrets_{name}.txt", args.show)
+    names = ("blind_second",) if args.held_out else ("development", "held_out", "second", "blind", "unnamed")
+    for path in args.messages or [MESSAGES / f"secrets_{name}.txt" for name in names]:
+        print(path.name)
+        score_secrets(path, args.show)
     if args.data:
         score_ordinary(args.data, args.held_out, args.show)
         score_results(args.data, args.held_out)

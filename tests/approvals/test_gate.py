@@ -179,7 +179,9 @@ def test_a_failed_risk_check_asks(switchyard, jev, fault):
     assert gate(host, "frobnicate it")["action"] == "approve"
 
 
-@pytest.mark.parametrize("rest", ["a " * 2001, "ghp_" + secrets.token_hex(18)], ids=["long", "secret"])
+@pytest.mark.parametrize(
+    "rest", ["a " * 2001, "ghp_" + secrets.token_hex(18), "-k paperlantern"], ids=["long", "secret", "unnamed secret"]
+)
 def test_a_command_that_cannot_be_sent_whole_is_not_sent_and_asks(switchyard, jev, rest):
     host = switchyard(["approvals"], ON, jev=jev)
     assert gate(host, f"frobnicate {rest}")["action"] == "approve"

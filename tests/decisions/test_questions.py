@@ -232,3 +232,12 @@ def test_the_skill_covers_every_tool_and_its_example_works(host):
     assert set(re.findall(r"`(jev_\w+)`", skill)) == set(host.visible_tools())
     example = json.loads(re.search(r"```json\n(.*?)```", skill, re.DOTALL)[1])
     assert host.call_tool("jev_assess", example)["answers"].keys() == example["questions"].keys()
+
+
+def test_the_caller_is_told_which_words_jev_did_not_see(switchyard, jev):
+    arguments = {**ASKED, "state": "The total is 4821937, says ann@example.com"}
+
+    result = switchyard(["decisions"], jev=jev).call_tool("jev_verify", arguments)
+
+    assert jev.requests[0]["state"] == "The total is [number 1], says [name 2]@example.com"
+    assert result["sent_as_aliases"] == ["4821937", "ann"]

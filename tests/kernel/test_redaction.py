@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hermes_switchyard import Choice, Excerpt, JevError, Noul, Score, hermes
+from hermes_switchyard.egress.aliases import Aliases
 from hermes_switchyard.egress.redaction import Redactor, Request
 from hermes_switchyard.testing.planted import marked_messages, planted_secrets
 
@@ -17,7 +18,7 @@ SECRETS = planted_secrets()
 MESSAGES = marked_messages(Path(__file__).parent / "data/secrets_development.txt")
 
 
-# Nothing in these speaks of a credential, so only the stricter reading of a turn's prose holds them back.
+# Nothing in these speaks of a credential, so they are held back only from what leaves.
 UNNAMED = ("The NAS is at", "try it with this one", "my openweather id")
 
 
@@ -194,11 +195,10 @@ def test_no_message_gives_its_secret_to_a_turn_a_tool_or_a_store(switchyard, jev
     kit = host.kit("any")
     for message in MESSAGES:
         host.turn(message.text)
-        if any(words in message.text for words in UNNAMED):
-            continue
         with suppress(JevError):
             kit.ask({"text": message.text}, {"q": Noul(message.text)}, deadline=10)
-        assert not message.shows_in(kit.redact(message.text)), message.text
+        if not any(words in message.text for words in UNNAMED):
+            assert not message.shows_in(kit.redact(message.text)), message.text
     sent = b"".join(jev.raw_requests).decode()
     assert len(jev.requests) > len(MESSAGES) / 2
     assert [
@@ -206,10 +206,11 @@ def test_no_message_gives_its_secret_to_a_turn_a_tool_or_a_store(switchyard, jev
     ] == []
 
 
-@pytest.mark.parametrize("name", ["held_out", "second", "blind", "blind_second"])
-def test_no_further_message_gives_its_secret_to_a_turn(redactor, name):
+@pytest.mark.parametrize("name", ["held_out", "second", "blind", "blind_second", "unnamed"])
+def test_no_further_message_gives_its_secret_to_a_turn(name):
     for message in marked_messages(Path(__file__).parent / f"data/secrets_{name}.txt"):
         with suppress(JevError):
+            redactor = Redactor(hermes.scrubber(), aliases=Aliases())
             assert not message.shows_in(redactor.value(Request(message.text, 4000))), message.text
 
 

@@ -65,6 +65,8 @@ def ask(
     """An answer about part of a command says nothing about the whole, so text goes whole or not at all."""
     if any(len(text) > MAX_CHARS or kit.redact(text) != text for text in state.values()):
         raise JevError("incomplete_review_text")
+    if kit.redact(state["command"], leaving=True) != state["command"]:
+        raise JevError("incomplete_review_text")
     return kit.ask(state, questions, deadline=deadline, turn=turn)
 
 

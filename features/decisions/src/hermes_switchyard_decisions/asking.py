@@ -33,6 +33,7 @@ MAX_REQUESTS = 64
 CONCURRENCY = 8  # the connections that the kernel keeps warm
 
 _ENVELOPE_BYTES = 300
+_MAX_UNSEEN = 20
 _FILL = 0.9  # redaction can make text longer
 
 
@@ -89,6 +90,8 @@ class Asking:
         if reply := self.reply:
             counted["total_latency_ms"] = round(sum(each.latency_ms for each in self._replies), 1)
             counted["total_usage"] = {name: getattr(reply, name) for name in ("input_tokens", "output_tokens", "cost")}
+        if unseen := dict.fromkeys(word for each in self._replies for word in each.unseen):
+            counted["sent_as_aliases"] = list(unseen)[:_MAX_UNSEEN]
         return counted
 
     def result(self, outcome: str, reason: str, fields: Mapping[str, Any], **detail: object) -> Result:

@@ -129,7 +129,8 @@ class Kit(Protocol[S_co]):
     def request_excerpt(self, turn: Turn, limit: int) -> Excerpt:
         """The user's request, as the host's policy allows it to be sent. Its pastes leave only as descriptions."""
 
-    def redact(self, text: str) -> str: ...
+    def redact(self, text: str, *, leaving: bool = False) -> str:
+        """The text as it may be stored or shown. With `leaving`, as `ask` would send it, aliases included."""
 
     # Other features, and Hermes
 

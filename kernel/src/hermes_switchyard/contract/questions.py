@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 MAX_OPTIONS = 255
 MAX_REQUEST_BYTES = 96_000
@@ -96,6 +96,8 @@ class Reply:
     output_tokens: int | None = None
     cost: float | None = None
     """US dollars; `None` if unknown."""
+    unseen: Sequence[str] = field(default=(), repr=False)
+    """The words that were sent as aliases, so that no answer can rest on them."""
 
     def choice(self, name: str) -> ChoiceAnswer:
         return self._answer(name, ChoiceAnswer)

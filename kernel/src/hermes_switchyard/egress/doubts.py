@@ -63,7 +63,7 @@ _AFTER_ADDRESS = re.compile(r"@[\w.-]{1,80}\.[a-z]{2,6}(?: / |:(?!\d)| and (?=\w
 _ORACLE_LOGIN = re.compile(r"(?:sqlplus|sql|rman|expdp|impdp|connect) (?:-\w )?\w{1,30}/([^\s@]{1,80})")
 _AS_SOMEONE = re.compile(r".{0,60}?\b(?:as \S+,? (?:with|using|use)|with \S+ and) (?!(?:an?|the|my|then)\b)(\S{6,})")
 _LISTED = re.compile(r"(?:\s*\n[\s*-]*+[\w-]{6,40}+(?!.))+")
-_GIVEN_NUMBER = re.compile(r"(?:(?<= is )|(?<='s ))(?!(?:19|20)\d\d\b)\d{4,5}\b")
+_GIVEN_NUMBER = re.compile(r"(?:(?<= is )|(?<='s )|(?<= are )|(?<='re ))(?!(?:19|20)\d\d\b)\d{4,5}\b")
 _SLASHED = re.compile(r"\w / \S{6}")  # a name / its password
 _GIVING_REACH = 50
 _LINE_REACH = 100

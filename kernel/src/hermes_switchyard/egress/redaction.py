@@ -13,6 +13,7 @@ from ..contract.questions import Excerpt, JevError
 from ..text import pastes
 from . import doubts
 from . import secret_patterns as patterns
+from .aliases import Aliases
 from .plain import plain
 from .secret_patterns import MASK
 
@@ -40,9 +41,18 @@ class Redactor:
     """`scrub` is Hermes's scrubber. `known` are secrets to mask wherever they stand, such as the user's keys.
 
     Where a credential's value has no clear bounds, the whole stretch is masked or, with `refuses`, `JevError` raised.
+    Text that is to leave the machine needs its request's `aliases`.
     """
 
-    def __init__(self, scrub: Callable[[str], str], known: Iterable[str] = (), *, refuses: bool = False) -> None:
+    def __init__(
+        self,
+        scrub: Callable[[str], str],
+        known: Iterable[str] = (),
+        *,
+        refuses: bool = False,
+        aliases: Aliases | None = None,
+    ) -> None:
+        self._aliased = str if aliases is None else aliases.text
         self._refuses = refuses
         self._scrub = scrub
         self._known = sorted(known, key=len, reverse=True)  # one may start with another
@@ -54,7 +64,7 @@ class Redactor:
         spans = doubts.spans(clean)
         if spans and self._refuses:
             raise JevError(UNBOUNDED)
-        clean = _masked(clean, spans)
+        clean = self._aliased(_masked(clean, spans))
         return _UNENCODABLE.sub("\ufffd", text if clean == visible else clean)
 
     def value(self, value: object, depth: int = 0) -> Any:
@@ -90,7 +100,7 @@ class Redactor:
         clean = self._bounded(prose)
         if doubts.in_prose(clean):
             raise JevError(UNBOUNDED)
-        return _UNENCODABLE.sub("\ufffd", doubts.without_odd_words(clean, pasted))
+        return _UNENCODABLE.sub("\ufffd", self._aliased(doubts.without_odd_words(clean, pasted)))
 
     def _bounded(self, text: str) -> str:
         for secret in self._known:

@@ -55,6 +55,7 @@ _RULES = (
     # One that starts like a port, told from a path by the host that follows it.
     ("://", r"://(?!localhost)[\w-]{1,64}:(?P<secret>\d{1,5}[/?#][^\s\"=/@]{1,200})@(?=[a-z][\w-]*\.\w)"),
     ("%3a%2f%2f", r"(?i)%3A%2F%2F[\w.-]{0,200}%3A(?!\d{1,5}%2F)(?P<secret>[^\s&\"]{1,400}?)%40"),
+    (";p", r"(?i);(?:pwd|password)=(?![{$<%\"'])(?P<secret>[^;\"'\n]{1,80});"),  # a connection string's may hold spaces
     ("@tcp(", r":(?P<secret>[^\s:\"']{1,200})@tcp\("),
     ("hooks.slack.com|/api/webhooks/", r"(?:hooks\.slack\.com/\w+|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
     ("sig=|signature=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[^\s&\"']{16,})"),
@@ -140,7 +141,7 @@ _CARD = r"(?<![\w.-])([2-6]\d{3}(?:[ -]?\d){11,12})(?![\w-])(?:[^\d\n\"\\]{1,20}
 # A wallet's words: twelve or more of three to eight letters, with none of those that hold a sentence together.
 _WORD_LIST = (
     r"\b(?:(?!(?:the|and|for|with|are|was|not|but|from|your|und|der|die|que|les|een|het)\b)[a-z]{3,8}\b"
-    r"(?:,?\s++(?:\d\d?[.)] )?|\W?$)){12,}"
+    r"(?:,?\s++(?:\d\d?[.)] )?|\W?$|(?=[\"\\]))){12,}"
 )
 
 # Most processes never redact, so none compiles these at start-up.

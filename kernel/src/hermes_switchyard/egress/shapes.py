@@ -59,7 +59,7 @@ def is_likely_value(word: str) -> bool:
         or "|" in word
         or _IDENTIFIER.fullmatch(word)
     )
-    return len(word) >= 8 and not is_name and any(map(str.isalpha, word)) and could_be_value(_without_terms(word))
+    return len(word) >= 8 and not is_name and any(map(str.isalpha, word)) and could_be_value(without_terms(word))
 
 
 def chosen_words(text: str) -> Iterator[tuple[int, int]]:
@@ -67,7 +67,7 @@ def chosen_words(text: str) -> Iterator[tuple[int, int]]:
     yield from (match.span() for match in _GROUPED.finditer(text))
     for match in _ALONE.finditer(text):
         word = match[0].rstrip(".")
-        bare = _without_terms(word)
+        bare = without_terms(word)
         if any(map(str.isdigit, bare)) and _CHOSEN.match(bare) and not is_something_else(word):
             yield match.start(), match.start() + len(word)
 
@@ -82,11 +82,16 @@ def is_something_else(word: str) -> bool:
     return bool(_SOMETHING_ELSE.fullmatch(word[:_LONGEST]))
 
 
+def is_a_file(word: str) -> bool:
+    """Or a host, or a version."""
+    return bool(re.fullmatch(r"[\w.-]+\.[a-z]{1,4}\d?|v?[\d.]+", word))
+
+
 def looks_random(word: str, least_changes: int = 5) -> bool:
     """Random characters change class at every other step, and `camelCase` at every fifth or so."""
     word = word[:40]
     return len(_CHANGE_OF_CLASS.findall(word)) >= max(least_changes, len(word) / 4.5)
 
 
-def _without_terms(word: str) -> str:
+def without_terms(word: str) -> str:
     return _TECHNICAL_NUMBER.sub("n", word[:_LONGEST])

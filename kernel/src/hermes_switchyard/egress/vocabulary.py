@@ -38,6 +38,7 @@ PASSWORDS = Vocabulary("""
     _pass$, -passin$, -passout$, securestring, security question, community string, server community, ^pincode$
     passw, assword, paswor, passord, passowrd, pssword, pass word, passphrase, pass phrase, passcode, p/w$
     ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
+    _phrase$, unlock phrase, p a s s
     p4ss, p@ss, temporary phrase, storepass, keypass, magic word, secret word, seed phrase, recovery phrase
     secret phrase, seed words, recovery words, security answer, maiden name, kennwort, zugangsdaten, zugangscode
     geheimzahl, wachtwoord, lösenord, losenord, adgangskode, kodeord, salasan, lykilorð, parool, slaptažod
@@ -70,7 +71,7 @@ SIGNING_IN = Vocabulary("""
     ^auth$, authorization:, authenticate, ^login$, ^logins$, ^logon$, log in$, log into, log on$, log me in, logged in
     logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, add_user, adduser, useradd
     net user, ^ssh$, ^rdp$, ^vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad
-    lockbox, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário
+    i typed, i entered, lockbox, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário
     inicia sesión, iniciar sesión, ^accedi$, inlogg, zaloguj, giriş yap, đăng nhập, логин, логін, войди, 登录, 登入
     账号, 帳號, 用户名, ログイン, 로그인, 아이디
 """)
@@ -93,3 +94,9 @@ CODES = Vocabulary(
     "^code$, ^codes$, ^pin$, ^puk$, ^código, ^codigo, ^codice, ^kod$, ^kode$, ^kód, код, コード, 코드, ^mã$"
 )
 """These matter only beside a number."""
+
+LOCKS = Vocabulary("""
+    ^lock$, padlock, ^alarm, ^safe$, ^door$, ^gate$, voicemail, ^sim$, digits, ^phone$, ^tablet, ^portal, ^prompted
+    usual one, as always, it asks, keeps asking, ^access$, acceso, acesso, accès, ^phrase$, answer to, set-cookie, -u$
+""")
+"""What a code or a password opens, or asks for one. These matter only to text that leaves."""

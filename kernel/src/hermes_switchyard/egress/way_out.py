@@ -19,6 +19,7 @@ from ..contract.questions import Answer, Choice, ChoiceAnswer, JevError, Noul, Q
 from ..contract.receipt import KERNEL
 from ..contract.settings import KernelSettings
 from . import consent
+from .aliases import Aliases
 from .jev import providers, wire
 from .jev.breaker import ACCOUNT_FAULTS
 from .redaction import Redactor, Request
@@ -66,9 +67,9 @@ class WayOut:
         objection = consent.turn_objection(turn) if turn else None
         return Hosting(objection) if objection else chosen
 
-    def redactor(self, *, refuses: bool = False) -> Redactor:
+    def redactor(self, *, refuses: bool = False, aliases: Aliases | None = None) -> Redactor:
         """Without Hermes's scrubber only our own rules apply, and `hosting` lets nothing leave."""
-        return Redactor(hermes.scrubber() or str, hermes.known_secrets(), refuses=refuses)
+        return Redactor(hermes.scrubber() or str, hermes.known_secrets(), refuses=refuses, aliases=aliases)
 
     def ask(
         self,
@@ -82,12 +83,14 @@ class WayOut:
     ) -> Reply:
         """A doubt in the state refuses the request. One in a question, which may list a whole catalog, is masked."""
         endpoint = self._allowed(turn)
-        redactor, for_state = self.redactor(), self.redactor(refuses=not mask_doubts)
+        aliases = Aliases(name for each in questions.values() if isinstance(each, Choice) for name in each.options)
+        redactor, for_state = self.redactor(aliases=aliases), self.redactor(refuses=not mask_doubts, aliases=aliases)
 
         def encode() -> tuple[dict[str, Question], bytes]:
+            clean_state = for_state.value(state)  # first, since a question may repeat what only the state shows up
             clean = (_redacted(question, redactor) for question in questions.values())
             named = dict(zip(redactor.names(questions), clean, strict=True))
-            return named, wire.encode(endpoint, for_state.value(state), named)
+            return named, wire.encode(endpoint, clean_state, named)
 
         sent, payload = self._in_time(encode, deadline)
 
@@ -101,18 +104,21 @@ class WayOut:
                 if sent_name in answers
             }
 
-        return self._send(endpoint, payload, deadline, turn, features, read)[0]
+        reply, _ = self._send(endpoint, payload, deadline, turn, features, read)
+        return attrs.evolve(reply, unseen=aliases.words)
 
     def post(
         self, service: Endpoint, body: Mapping[str, Any], deadline: Deadline, turn: Turn | None, feature: str
     ) -> dict[str, Any]:
         endpoint = self._allowed(turn, service)
-        payload = self._in_time(lambda: wire.to_json(self.redactor().value(body), _MAX_SERVICE_BYTES), deadline)
+        redactor = self.redactor(aliases=Aliases())
+        payload = self._in_time(lambda: wire.to_json(redactor.value(body), _MAX_SERVICE_BYTES), deadline)
         return self._send(endpoint, payload, deadline, turn, [feature], lambda _: {})[1]
 
     def warm_up(self) -> None:
         if endpoint := self.hosting().endpoint:
-            self.redactor().value(["compiles the usual rules: --key https://", Request("and those for prose", 99)])
+            samples = ["compiles the usual rules: --key https://", Request("and reads the wordlisting for prose", 99)]
+            self.redactor(aliases=Aliases()).value(samples)
             client = self._client(endpoint)
             if not endpoint.is_loopback:
                 client.connect()

@@ -16,6 +16,7 @@ from ..contract.events import Conversation, Turn
 from ..contract.kit import Kit
 from ..contract.questions import Excerpt, Question, Reply
 from ..contract.settings import SETTINGS_PATH
+from ..egress.aliases import Aliases
 from ..egress.consent import sendable_request
 from ..prompt import Lasting, Prices
 from ..receipts.writer import flush_all
@@ -170,8 +171,8 @@ class ProfileKit(Kit[S]):
     def request_excerpt(self, turn: Turn, limit: int) -> Excerpt:
         return sendable_request(turn, limit)
 
-    def redact(self, text: str) -> str:
-        return self._profile.way_out.redactor().text(text)
+    def redact(self, text: str, *, leaving: bool = False) -> str:
+        return self._profile.way_out.redactor(aliases=Aliases() if leaving else None).text(text)
 
     # Other features, and Hermes
 
