@@ -6,10 +6,10 @@ from collections.abc import Hashable
 
 from attrs import Factory, define
 
-from hermes_switchyard import Advise, Block, Decision
+from hermes_switchyard import Advise, Block, Decision, ToolCall
 
 from . import outputs
-from .attempts import Attempt
+from .attempts import Attempt, action_of
 from .hermes_warnings import hermes_has_warned
 
 ROUNDS_TO_ADVISE = 5
@@ -93,8 +93,9 @@ class Loops:
     _web_lines: set[int] = Factory(set)
     _blocked: set[int] = Factory(set)
 
-    def check(self, action: int) -> Decision[Block] | None:
-        return Decision("blocked", "repeated_failure", Block(_BLOCKED)) if action in self._blocked else None
+    def check(self, call: ToolCall) -> Decision[Block] | None:
+        is_blocked = self._blocked and action_of(call) in self._blocked
+        return Decision("blocked", "repeated_failure", Block(_BLOCKED)) if is_blocked else None
 
     def observe(self, attempt: Attempt) -> Decision[Advise] | None:
         self._position += 1

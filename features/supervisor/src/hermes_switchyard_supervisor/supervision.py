@@ -19,7 +19,7 @@ from hermes_switchyard import (
     VerificationPassed,
 )
 
-from .attempts import Attempt, action_of
+from .attempts import Attempt
 from .completion import Checks
 from .hermes_warnings import hermes_has_warned
 from .loops import Loops
@@ -48,7 +48,7 @@ class Supervision:
             self._streak = Streak()
 
     def check(self, call: ToolCall) -> Decision[Block] | None:
-        return self._loops.check(action_of(call))
+        return self._loops.check(call)
 
     def observe(self, kit: Kit[Settings], result: ToolResult) -> None:
         call, settings = result.call, kit.settings

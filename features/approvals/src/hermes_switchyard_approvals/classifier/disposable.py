@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections import defaultdict
@@ -54,7 +53,7 @@ def sounds_disposable(path: str) -> bool:
 
 def is_a_guess(path: str, found: Sequence[str], site: Site) -> bool:
     """It looks like a cache, or like the output of the build file beside it, and there is no git to ask."""
-    if _CACHES.match("~" + path.removeprefix(os.path.realpath(Path.home()))):
+    if _CACHES.match("~" + path.removeprefix(site.home)):
         return True
     usual = (_USUAL_OUTPUT.match(posixpath.relpath(match, site.project)) for match in found)
     return all(usual) and repository_of(path) is None and all(_is_named_as_output(match, site) for match in found)
@@ -62,7 +61,7 @@ def is_a_guess(path: str, found: Sequence[str], site: Site) -> bool:
 
 def is_temporary(path: str, site: Site) -> bool:
     """A project or a home may itself be under `/tmp`."""
-    kept = [site.project, os.path.realpath(Path.home())] if site.project else []
+    kept = [site.project, site.home] if site.project else []
     if any(is_within(path, folder) or is_within(folder, path) for folder in kept if folder != "/"):
         return False
     return bool(_TEMPORARY.match(path)) and not (site.is_local and repository_of(path))

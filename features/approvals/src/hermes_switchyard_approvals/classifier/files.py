@@ -7,6 +7,7 @@ import posixpath
 import re
 import stat
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from attrs import Factory, define
@@ -16,7 +17,7 @@ from hermes_switchyard.shell.find import EMPTY
 from hermes_switchyard.shell.words import NEW_TEMPORARY
 
 from ..evidence import NoEvidenceError, Site
-from ..evidence.memory import is_within
+from ..evidence.memory import is_within, lineage
 from ..evidence.repository import Repository
 from ..evidence.site import first_missing, is_pattern
 from . import disposable, paths
@@ -25,11 +26,16 @@ _SETTINGS = re.compile(r"(?:/private)?/(?:etc|run|var/(?:lib|run))/|~/\.")
 _PUBLIC_SETTINGS = re.compile(r"/etc/(?:[\w-]*(?:release|version)|hosts|hostname|passwd|group|fstab|resolv\.conf)$")
 
 
+@cache
+def _new_temporary() -> str:
+    return os.path.realpath(NEW_TEMPORARY)
+
+
 @define
 class Earlier:
     """What a command's earlier steps will have done by the time of this one. No look can see that yet."""
 
-    created: list[str] = Factory(list)
+    created: set[str] = Factory(lambda: {_new_temporary()})
     filled: list[str] = Factory(list)
     """Where files were moved or linked to."""
     saved: list[str] = Factory(list)
@@ -44,14 +50,14 @@ class Earlier:
         if file.sources and moves:
             self.filled.append(path or "/")
         elif path and file.use in ("create", "overwrite") and site.is_local:
-            self.created += first_missing(path)
+            self.created.update(first_missing(path))
 
     def has_filled(self, path: str) -> bool:
         fixed = _fixed_part(path)
         return any(is_within(fixed, filled) or is_within(filled, fixed) for filled in self.filled)
 
     def has_created(self, path: str) -> bool:
-        return any(is_within(path, created) for created in (*self.created, os.path.realpath(NEW_TEMPORARY)))
+        return not self.created.isdisjoint(lineage(path))
 
 
 def reason(file: FileUse, site: Site, earlier: Earlier, *, recursive: bool = False) -> str:
@@ -196,7 +202,7 @@ def _short(path: str, site: Site) -> str:
     """The name to judge by. A repository may live anywhere, under `/var` or in a folder called `secrets`."""
     if not site.is_local:
         return path
-    home = os.path.realpath(Path.home())
-    if site.project and site.project != home and site.in_project(path) and Path(site.project, ".git").exists():
-        return path if site.project == "/etc" else posixpath.relpath(path, site.project)
+    home = site.home
+    if site.project and site.project != home and site.in_project(path) and os.path.lexists(f"{site.project}/.git"):
+        return path if site.project == "/etc" else path[len(site.project) + 1 :] or "."
     return "~" + path.removeprefix(home) if home != "/" and is_within(path, home) else path

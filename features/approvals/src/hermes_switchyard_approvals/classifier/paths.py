@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import lru_cache
 
 from hermes_switchyard.shell import FileUse
 from hermes_switchyard.shell.words import EXPANDED
@@ -42,6 +43,7 @@ _SYSTEM = re.compile(
 )
 
 
+@lru_cache(maxsize=64)  # each use of a file asks several times
 def normalise(path: str) -> str:
     path = path.replace("/**/", "/")
     path = _HOME.sub("~", posixpath.normpath(path.replace("\\", "/")).replace("//", "/"))

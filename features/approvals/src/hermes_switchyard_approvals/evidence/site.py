@@ -8,9 +8,10 @@ import re
 import stat
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve, field, frozen
 
 from hermes_switchyard import Deadline
 from hermes_switchyard.shell import Step, is_literal
@@ -37,6 +38,8 @@ class Site:
     """The repository or folder that Hermes was started in. `None` unless its files are this machine's."""
     memory: Memory = Factory(Memory)
     deadline: Deadline = Factory(lambda: Deadline(LOOK_SECONDS))
+    _seen: dict[str, str] = field(factory=dict, eq=False, repr=False)
+    """Where each path really is, as found for this call. Its steps name the same folders again and again."""
 
     @classmethod
     def local(cls, folder: str | None, started_in: str, memory: Memory | None = None) -> Site:
@@ -46,6 +49,12 @@ class Site:
     @property
     def is_local(self) -> bool:
         return self.project is not None
+
+    @property
+    def home(self) -> str:
+        if "~" not in self._seen:
+            self._seen["~"] = os.path.realpath(Path.home())
+        return self._seen["~"]
 
     def afresh(self) -> Site:
         """With the whole time for looking still to spend."""
@@ -74,8 +83,8 @@ class Site:
             return absolute and posixpath.normpath(absolute)
         parent, name = posixpath.split(absolute)
         if follow or name in ("", ".", ".."):
-            return os.path.realpath(absolute)
-        return posixpath.join(os.path.realpath(parent), name)
+            return self._real(absolute)
+        return posixpath.join(self._real(parent), name)
 
     def in_project(self, path: str) -> bool:
         return self.project is not None and self.project != "/" and is_within(path, self.project)
@@ -115,6 +124,13 @@ class Site:
     def check(self) -> None:
         if not self.is_local or self.deadline.expired:
             raise NoEvidenceError
+
+    def _real(self, path: str) -> str:
+        if path not in self._seen:
+            parent, name = posixpath.split(path)
+            is_plain = parent in self._seen and name not in ("", ".", "..") and not os.path.islink(path)  # noqa: PTH114
+            self._seen[path] = posixpath.join(self._seen[parent], name) if is_plain else os.path.realpath(path)
+        return self._seen[path]
 
     def _absolute(self, path: str) -> str | None:
         if not is_literal(path) or _NOT_A_PLAIN_PATH.search(path):
@@ -158,7 +174,7 @@ def is_pattern(path: str) -> bool:
 
 def first_missing(path: str) -> list[str]:
     """The outermost part of the path that making it would add; nothing if it exists."""
-    return [folder for folder in lineage(path) if not os.path.lexists(folder)][-1:]
+    return list(takewhile(lambda folder: not os.path.lexists(folder), lineage(path)))[-1:]
 
 
 def repository_of(path: str) -> str | None:
