@@ -250,9 +250,9 @@ def test_a_general_tool_is_judged_by_the_verb_in_its_arguments(method, reason):
         "cmd //c dir",
     ],
 )
-def test_powershell_is_never_cleared_on_the_device_and_asks_only_for_a_cause(command, shop):
+def test_powershell_is_never_cleared_and_asks_only_for_a_cause(command, shop):
     assert not verdict(command, shop).alarm
-    assert not cleared(command, shop)
+    assert on_device(command, verdict(command, shop))[0] == "ESCALATE"
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,8 @@ class Judge:
         if _searches_for_secrets(step):
             in_settings = any(paths.normalise(path).startswith(("~/.", "/etc")) for path in step.reads)
             yield "credentials" if in_settings else "unproven"
+        if step.entry.language == "powershell":
+            yield "unproven"  # so that not even Jev clears it
         if _unpacks_over(step) and any(files.is_at_stake(folder, self.site) for folder in step.writes):
             yield "destroys"
 
