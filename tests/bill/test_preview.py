@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from hermes_state import SessionDB
 
-from hermes_switchyard_bill.replay import preview
+from hermes_switchyard_bill.replay import preview, scratch
 
 
 @pytest.fixture
@@ -32,15 +32,30 @@ def test_it_is_quiet_without_history(host):
     assert lines(host) == ""
 
 
-def test_it_replays_only_the_latest_calls_and_says_that_it_is_a_replay(host, monkeypatch):
+def test_it_takes_only_the_latest_calls(host, monkeypatch):
     monkeypatch.setattr(preview, "MOST_CALLS", 4)
-    monkeypatch.setattr(preview, "SECONDS", 300)
     converse(host, 3, 3, 3)
+    assert [(found.id, len(found.steps)) for found in preview._latest(host.kit("bill"))] == [("s1", 1), ("s2", 3)]
+
+
+def test_a_slow_machine_gets_a_figure_from_a_smaller_sample_and_is_told_so(host, monkeypatch):
+    monkeypatch.setattr(preview, "PLAYS_FOR_SECONDS", 0)
+    monkeypatch.setattr(preview, "GIVES_UP_SECONDS", 300)
+    converse(host, 3, 3)
     said = lines(host)
-    assert all(words in said for words in ("4 model calls of your 2 latest", "% less", "That is a replay"))
+    assert all(words in said for words in ("1 model call in 1 conversation", "% less", "cannot show whether"))
 
 
-def test_it_gives_up_at_its_time_limit(host, monkeypatch):
-    monkeypatch.setattr(preview, "SECONDS", 0)
+def test_it_gives_up_on_a_hermes_that_does_not_start(host, monkeypatch):
+    monkeypatch.setattr(preview, "GIVES_UP_SECONDS", 0)
     converse(host, 1)
     assert lines(host).endswith("See it later with: hermes switchyard bill --replay")
+
+
+def test_a_large_index_comes_along_and_a_large_file_of_a_skill_does_not(tmp_path):
+    names = ["plugin-data/hermes-switchyard/any/index", "skills/film/reel"]
+    for name in names:
+        (tmp_path / "home" / name).parent.mkdir(parents=True)
+        (tmp_path / "home" / name).write_bytes(bytes(5 << 20))
+    scratch.furnish(tmp_path / "scratch", tmp_path / "home")
+    assert [(tmp_path / "scratch" / name).exists() for name in names] == [True, False]

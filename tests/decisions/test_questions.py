@@ -228,7 +228,7 @@ def test_each_description_makes_its_point_in_60_characters(host):
 
 
 def test_the_skill_covers_every_tool_and_its_example_works(host):
-    skill = host.ctx.skills["decisions"].read_text(encoding="utf-8")
+    skill = host.ctx.skills["decisions"][0].read_text(encoding="utf-8")
     assert set(re.findall(r"`(jev_\w+)`", skill)) == set(host.visible_tools())
     example = json.loads(re.search(r"```json\n(.*?)```", skill, re.DOTALL)[1])
     assert host.call_tool("jev_assess", example)["answers"].keys() == example["questions"].keys()

@@ -35,7 +35,8 @@ class Context:
         self.callbacks: dict[str, Callable[..., Any]] = {}
         self.tools: dict[str, dict[str, Any]] = {}
         self.commands: dict[str, Callable[[str], str]] = {}
-        self.skills: dict[str, Path] = {}
+        self.skills: dict[str, tuple[Path, str]] = {}
+        """Each one's file and description."""
         self.context_engine: Any = None
         self.host_tools: dict[str, Callable[[dict[str, Any]], Any]] = {}
         """Stand-ins for Hermes's tools. Any other name goes to the real one."""
@@ -55,7 +56,7 @@ class Context:
         pass
 
     def register_skill(self, name: str, path: Path, description: str = "") -> None:
-        self.skills[name] = path
+        self.skills[name] = path, description
 
     def register_context_engine(self, engine: object) -> None:
         self.context_engine = engine

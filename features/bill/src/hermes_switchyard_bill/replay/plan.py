@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -27,8 +26,6 @@ class Choices(NamedTuple):
     """Each feature is also run by itself."""
     models: Mapping[str, str] = MODELS
     jobs: int = min(os.cpu_count() or 1, _MOST_WORKERS)
-    seconds: float | None = None
-    """Past this, the workers are stopped and `TimeoutError` is raised."""
 
 
 def rules_for(model: str | None) -> str:
@@ -44,16 +41,11 @@ def models_with(model: str | None) -> Mapping[str, str]:
 
 def play(replay: Replay, choices: Choices, progress: Callable[[int, int], None]) -> dict[Run, Played]:
     """`progress` is told how many model calls have been played, and of how many."""
-    began = time.monotonic()
-
-    def time_left() -> float | None:
-        return None if choices.seconds is None else began + choices.seconds - time.monotonic()
-
     with ExitStack() as stack:
         hired = [stack.enter_context(workers.started(replay)) for _ in range(choices.jobs)]
         threads = ThreadPoolExecutor(choices.jobs)
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)
-        runs = _runs(choices, threads.submit(hired[0].installed).result(time_left()))
+        runs = _runs(choices, hired[0].installed())
         total, done = len(runs) * sum(len(recording.steps) for recording in replay.recordings), 0
         idle: SimpleQueue[workers.Worker] = SimpleQueue()
         for worker in hired:
@@ -71,7 +63,7 @@ def play(replay: Replay, choices: Choices, progress: Callable[[int, int], None])
             finally:
                 idle.put(worker)
 
-        return dict(zip(runs, threads.map(play_one, runs, timeout=time_left()), strict=True))
+        return dict(zip(runs, threads.map(play_one, runs), strict=True))
 
 
 def _runs(choices: Choices, installed: Installed) -> list[Run]:

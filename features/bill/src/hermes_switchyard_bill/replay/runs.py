@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -42,6 +43,9 @@ class Run(NamedTuple):
     features: tuple[str, ...]
     rules: str
     model: str
+    most_steps: float = math.inf
+    seconds: float = math.inf
+    """Once it has played for this long, it plays no more steps. They come in the same order in every run."""
 
 
 class Played(NamedTuple):
@@ -49,6 +53,7 @@ class Played(NamedTuple):
     """One for each recording."""
     failures: Mapping[str, int]
     """How often each feature failed."""
+    steps: int
 
 
 class Installed(NamedTuple):
@@ -66,7 +71,7 @@ class Theatre:
         self._heads: dict[tuple[object, ...], _hermes.Head] = {}
         self._names: Sequence[str] = ()
         scratch.furnish(home, replay.home)
-        self._config = scratch.configure(home, replay.config, replay.settings, off=())
+        self._config = scratch.configure(home, replay.config, replay.settings)
 
     def installed(self) -> Installed:
         with closing(ReplayDriver()) as driver:
@@ -75,39 +80,46 @@ class Theatre:
 
     def play(self, run: Run, progress: Callable[[int], None]) -> Played:
         off = set(self._names or self.installed().features) - set(run.features)
-        self._config = scratch.configure(self._home, self._replay.config, self._replay.settings, off)
+        self._config = scratch.configure(self._home, self._replay.config, self._replay.settings, off, run.model)
         with closing(ReplayDriver()) as driver:
             driver.start()
             driver.warm_up()
             tools = {name: driver.ctx.tools[name] for name in driver.visible_tools()}
-            with scratch.restored(self._home), _hermes.declared(tools):
+            with scratch.restored(self._home), _hermes.declared(tools, driver.ctx.skills):
                 stage = Stage(driver, ProviderCache(), RULES[run.rules], run.model, self._replay.charged)
-                tallies = self._play(stage, tools, progress)
-        return Played(tallies, driver.profiles.failures)
+                cast = self._cast(stage, tools)
+                steps = _take_turns([player.play(start) for player, start in cast], run, progress)
+        return Played([player.tally for player, _ in cast], driver.profiles.failures, steps)
 
-    def _play(self, stage: Stage, tools: Tools, progress: Callable[[int], None]) -> list[Tally]:
+    def _cast(self, stage: Stage, tools: Tools) -> list[tuple[Player, float]]:
+        """A player for each recording, and when it starts."""
         recordings = self._replay.recordings
-        tallies: list[Tally] = []
-        queue: list[tuple[float, int, Iterator[float]]] = []
+        cast = []
         for number, (recording, start) in enumerate(zip(recordings, _starts(recordings), strict=True)):
-            head = _dated(self._head(stage.model, recording.platform, tools), start)
-            player = Player(stage, head, recording, f"replay{number}")
-            steps = player.play(start)
-            tallies.append(player.tally)
-            heapq.heappush(queue, (next(steps), number, steps))
-        while queue:
-            _, number, steps = heapq.heappop(queue)
-            if (due := next(steps, None)) is not None:
-                heapq.heappush(queue, (due, number, steps))
-            progress(1)
-        return tallies
+            head = _dated(self._head(stage, recording.platform, tools), start)
+            cast.append((Player(stage, head, recording, f"replay{number}"), start))
+        return cast
 
-    def _head(self, model: str, platform: str, tools: Tools) -> _hermes.Head:
-        key = (model, platform, *tools)
+    def _head(self, stage: Stage, platform: str, tools: Tools) -> _hermes.Head:
+        key = (stage.model, platform, *tools, *stage.driver.ctx.skills)
         if key not in self._heads:
-            toolsets = [tool["toolset"] for tool in tools.values()]
-            self._heads[key] = _hermes.head(self._config, model, platform, toolsets)
+            self._heads[key] = _hermes.head(self._config, platform, [tool["toolset"] for tool in tools.values()])
         return self._heads[key]
+
+
+def _take_turns(conversations: Sequence[Iterator[float]], run: Run, progress: Callable[[int], None]) -> int:
+    """Play their steps in recorded time, and return how many."""
+    queue = sorted((next(steps), number) for number, steps in enumerate(conversations))
+    played, ends = 0, time.monotonic() + run.seconds
+    while queue:
+        _, number = heapq.heappop(queue)
+        if (due := next(conversations[number], None)) is not None:
+            heapq.heappush(queue, (due, number))
+        played += 1
+        progress(1)
+        if played >= run.most_steps or time.monotonic() > ends:
+            break
+    return played
 
 
 def _starts(recordings: Sequence[Recording]) -> Iterator[float]:

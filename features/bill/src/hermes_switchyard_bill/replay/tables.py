@@ -15,7 +15,7 @@ _TITLES = {
 }
 _COLUMNS = ("Feature", ">Whole bill", ">Median", ">Worst", ">Sent back", ">Hidden edits", ">Hidden details")
 _LEGEND = (
-    "Whole bill, median conversation and worst conversation are against plain Hermes: a minus is a saving.\n"
+    "The whole bill, and the median and worst conversation, against plain Hermes: a minus is a saving.\n"
     "Each call sent back and each edit of text that was out of view is charged as one more model call.\n"
     "Hidden details are other replies that use a name, path or number which was out of view.\n"
     "Thinking stays as recorded, so a lower reasoning level shows what it costs and not what it saves."

@@ -87,7 +87,7 @@ class Responses(Transcript):
         self._messages.append({"type": "function_call_output", "call_id": call_id, "output": text})
 
     def _tool(self, function: Node) -> Node:
-        return {"type": "function", **function}
+        return {"type": "function", "strict": False, **function}
 
 
 class Anthropic(Transcript):

@@ -31,7 +31,7 @@ class Worker:
         found: Installed = self._ask(None, lambda calls: None)
         return found
 
-    def play(self, run: Run, progress: Callable[[int], None]) -> Played:
+    def play(self, run: Run, progress: Callable[[int], None] = lambda calls: None) -> Played:
         played: Played = self._ask(run, progress)
         return played
 
