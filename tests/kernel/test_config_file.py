@@ -21,6 +21,17 @@ def test_an_edit_leaves_the_rest_of_the_file_as_it_was(tmp_path, text):
     assert yaml.safe_load(path.read_bytes())["plugins"] == {"mode": "off"}
 
 
+@pytest.mark.parametrize("rest", ["", "agent: {}\n"])
+def test_new_settings_go_above_the_comments_that_follow_their_section(tmp_path, rest):
+    path, example = tmp_path / "config.yaml", "\n# Uncomment to use:\n# fallback:\n#   model: x\n"
+    path.write_text(f"plugins:\n  enabled:\n    - a\n{example}{rest}")
+    update(tmp_path, {("plugins", "enabled"): ["a", "b"]})
+    update(tmp_path, {("plugins", "own", "first"): 1})
+    update(tmp_path, {("plugins", "own", "second"): 2, ("plugins", "disabled"): ["c"]})
+    section = "plugins:\n  enabled:\n    - a\n    - b\n  own:\n    first: 1\n    second: 2\n  disabled:\n    - c\n"
+    assert path.read_text() == section + example + rest
+
+
 @pytest.mark.parametrize(
     ("text", "cause"), [("a: [b\n", "not valid YAML"), ("plugins: 3\n", "plugins is not a mapping")]
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping, MutableMapping
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,28 @@ def _edit(text: str, changes: Mapping[tuple[str, ...], object]) -> str:
             continue
         quoted = isinstance(value, str) and value.lower() in _YAML_1_1_BOOLEANS
         section[key] = SingleQuotedScalarString(str(value)) if quoted else value
-    return (preamble.rstrip("\n") + "\n" if preamble.strip() else "") + _dump(yaml, config, text)
+    head = preamble.rstrip("\n") + "\n" if preamble.strip() else ""
+    return head + _closed_up(text, _dump(yaml, config, text))
+
+
+def _closed_up(before: str, after: str) -> str:
+    """Move new lines up to their section: ruamel adds them below the comments that introduce the next one."""
+    lines = after.split("\n")
+    for change, _, _, start, end in SequenceMatcher(None, before.split("\n"), after.split("\n")).get_opcodes():
+        if change == "insert" and (depth := _indent(lines[start])):
+            place = start
+            while place and _is_outside(lines[place - 1], depth):
+                place -= 1
+            lines[place:end] = lines[start:end] + lines[place:start]
+    return "\n".join(lines)
+
+
+def _is_outside(line: str, depth: int) -> bool:
+    return not line or (line.lstrip(" ").startswith("#") and _indent(line) < depth)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
 
 
 def _edit_list(items: list[object], wanted: list[object]) -> None:
@@ -82,7 +104,7 @@ def _edit_list(items: list[object], wanted: list[object]) -> None:
 
 def _dump(yaml: YAML, config: object, text: str) -> str:
     """In the layout of `text`."""
-    indents = (len(line) - len(line.lstrip(" ")) for line in text.splitlines() if line.lstrip(" ")[:1].isalnum())
+    indents = (_indent(line) for line in text.splitlines() if line.lstrip(" ")[:1].isalnum())
     mapping = min(filter(None, indents), default=2)
     offset = load_yaml_guess_indent(text)[2] or 0
     yaml.indent(mapping=mapping, sequence=offset + 2, offset=offset)
