@@ -6,6 +6,7 @@ import importlib.metadata
 import json
 import shutil
 import tempfile
+import textwrap
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -19,9 +20,8 @@ _FAILED = "the install failed, for the reason above. What was installed before i
 
 def install(features: list[str], extras: list[str]) -> Installation:
     """Switch to the new folder only once it is complete. Features that do not fit are not in the result."""
-    print(
-        f"Installing {', '.join(features)}.", f"They go into {PACKAGES}. This can take a minute.", sep="\n", flush=True
-    )
+    print(textwrap.fill(f"Installing {', '.join(features)}.", 80))
+    print(f"They go into {PACKAGES}", "This can take a minute.", sep="\n", end="\n\n", flush=True)
     PACKAGES.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     PACKAGES.mkdir(exist_ok=True)
     before = current()

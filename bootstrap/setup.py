@@ -13,6 +13,8 @@ from . import choices, installation, installer, package_manager
 from .choices import Choices, Offer
 from .installation import CHECKOUT, Installation
 
+_HOSTED = 75  # any exit code that the kernel's `setup` has no other use for
+
 
 def run(args: Namespace, *, outdated: bool) -> int:
     before, offers = installation.current(), choices.offers()
@@ -38,22 +40,24 @@ def run(args: Namespace, *, outdated: bool) -> int:
         hosted = args.provider != "none" if args.provider else bool(waiting and before and _hosting_is_on(before))
         installed = install([name for name in wanted if hosted or name not in waiting], misfits=[])
 
+    misfits = choices.behind(installed).misfits
+    due = [name for name in waiting if name not in (*installed.features, *misfits)]
+    _report(installed, {name: offer for name, offer in offers.items() if name not in earlier.offered}, before)
+
     words = ["--just-installed", ",".join(installed.features if answer else [])]
     words += ["--provider", args.provider] if args.provider else []
     words += ["--languages", args.languages] if args.languages else []
     words += ["--yes"] if args.yes else []
     words += ["--recommended"] if args.recommended else []
-    if code := _kernel(installed, "setup", *words).returncode:
+    words += ["--exit-if-hosted", str(_HOSTED)] if due else []
+    if (code := _kernel(installed, "setup", *words).returncode) != _HOSTED:
         return code
 
-    misfits = choices.behind(installed).misfits
-    due = [name for name in waiting if name not in (*installed.features, *misfits)]
-    if due and _hosting_is_on(installed):
-        print(f"\nHosting is on, so {', '.join(due)} can be used too.")
-        installed = install([name for name in wanted if name in (*installed.features, *due)], misfits)
-        code = _kernel(installed, "setup", "--just-installed", "", "--yes").returncode
-    _report(installed, {name: offer for name, offer in offers.items() if name not in earlier.offered}, before)
-    return code
+    print(f"\nHosting is on, so {', '.join(due)} can be used too.")
+    installed = install([name for name in wanted if name in (*installed.features, *due)], misfits)
+    if set(due) - set(installed.features):
+        _report(installed, {}, None)
+    return _kernel(installed, "setup", "--just-installed", "", "--yes").returncode
 
 
 def _extras(args: Namespace, before: Installation | None) -> list[str]:
@@ -88,4 +92,4 @@ def _report(installed: Installation, new: dict[str, Offer], before: Installation
     if before and before.source != installation.fingerprint(before.features):
         lines.append(f"All that has changed is in {CHECKOUT / 'CHANGELOG.md'}")
     if lines:
-        print("", *lines, sep="\n")
+        print(*lines, sep="\n", end="\n\n")

@@ -84,7 +84,7 @@ def test_yes_only_enables_the_plugin_and_is_repeatable(home, run, monkeypatch):
     for _ in range(2):
         done = run("setup", "--yes")
         assert (home / "config.yaml").read_text() == CONFIG + "    - hermes-switchyard\n"
-    assert all(words in done.out for words in ("the message", "Hosting is off"))
+    assert all(words in done.out for words in ("the message", "Hosting is off", "still off: loop breaker"))
     assert "With [" not in done.out
     assert run("status", "--check").code == 0
 
@@ -94,6 +94,13 @@ def test_three_enters_take_the_recommendation_and_nothing_else(home, run, answer
     done = run("setup")
     assert done.out.startswith("With ['alpha', 'beta'] and {'breaker': True}.")
     assert (done.out.count("? "), config(home, *SETTINGS_PATH)) == (3, {"breaker": True})
+
+
+def test_an_installer_with_more_to_add_gets_its_code_in_place_of_the_summary(start, run, jev):
+    start(modules=MODULES, jev=jev)
+    done = run("setup", "--yes", "--exit-if-hosted", 75)
+    assert (done.code, "Set up." in done.out) == (75, False)
+    assert "Set up." in run("setup", "--yes", "--provider", "none", "--exit-if-hosted", 75).out
 
 
 def test_recommended_asks_nothing(home, run, answer):

@@ -1,5 +1,6 @@
 """`switchyard try`, and the commands that features add."""
 
+import logging
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -129,6 +130,17 @@ def test_features_share_a_group_and_cannot_replace_the_kernels_commands(start, r
     assert (run("eval", "two").code, run("eval", "two").err) == (2, "switchyard: no such [file]\n")
     assert (run("eval").code, run("guide").code, run("eval", "--help").code) == (2, 0, 0)
     assert "one, two" in run().out
+
+
+def test_hermes_warnings_stay_off_the_terminal_and_ours_do_not(start, run, monkeypatch):
+    @hookimpl
+    def try_out():
+        logging.getLogger("tools.registry").warning("check_fn returned False")
+        logging.getLogger("hermes_switchyard.receipts").warning("dropping receipts")
+
+    start(modules={"noisy": SimpleNamespace(try_out=try_out)})
+    monkeypatch.setattr(logging.root, "handlers", [])
+    assert run("try", "hello").err == "dropping receipts\n"
 
 
 def test_offering_the_command_to_hermes_imports_nothing_heavy():

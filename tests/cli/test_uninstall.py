@@ -4,6 +4,7 @@ import io
 import json
 
 import pytest
+import yaml
 
 CONFIG = """\
 # my own notes
@@ -65,6 +66,19 @@ def test_it_keeps_settings_what_was_learned_and_what_is_not_ours(home, data, run
 
     before = files(home)
     assert ("nothing to undo" in run("uninstall").out, files(home)) == (True, before)
+
+
+def test_settings_that_hermes_deletes_with_the_plugin_come_back_once(home, run):
+    def settings_after_setup(config):
+        (home / "config.yaml").write_text(config)
+        run("setup", "--yes")
+        return yaml.safe_load((home / "config.yaml").read_text())["plugins"].get("entries")
+
+    (home / "config.yaml").write_text(CONFIG + "        public_or_sanitized_data_ack: off\n")
+    run("uninstall", "--yes")
+    settings = {"smart_approval_provider": True, "public_or_sanitized_data_ack": False}
+    assert settings_after_setup("") == {"hermes-switchyard": {"settings": settings}}
+    assert settings_after_setup("") is None
 
 
 @pytest.mark.parametrize("link", ["packages", "packages/build-b", "model"])

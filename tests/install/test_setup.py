@@ -26,7 +26,7 @@ def machine(tmp_path, monkeypatch, capsys):
     monkeypatch.syspath_prepend(checkout)
     names = ("commands", "gate", "handover", "installation", "package_manager", "setup")
     machine = SimpleNamespace(**{name: importlib.import_module(f"bootstrap.{name}") for name in names})
-    machine.hosted, machine.broken, machine.installs = False, set(), 0
+    machine.hosted, machine.broken, machine.installs, machine.summaries = False, set(), 0, 0
 
     def install(target, arguments, quiet=False):
         machine.installs += 1
@@ -34,7 +34,9 @@ def machine(tmp_path, monkeypatch, capsys):
 
     def kernel(installed, *words, capture=False):
         machine.hosted = machine.hosted or "typesafe" in words
-        return subprocess.CompletedProcess(words, 0, json.dumps({"hosting": {"on": machine.hosted}}))
+        code = int(words[-1]) if machine.hosted and "--exit-if-hosted" in words else 0
+        machine.summaries += words[0] == "setup" and not code
+        return subprocess.CompletedProcess(words, code, json.dumps({"hosting": {"on": machine.hosted}}))
 
     def run(*words, outdated=False):
         code = machine.commands.run(["setup", "--yes", *words], running=True, problem="Updated." * outdated)
@@ -58,6 +60,11 @@ def test_playwright_comes_only_with_hosting_or_by_name(machine):
     assert machine.run("--provider", "typesafe")[1] == ALL
     machine.hosted = False
     assert machine.run("--features", "computer_use", outdated=True)[1] == ["computer_use"]
+
+
+def test_choosing_jev_during_setup_adds_what_needs_it_and_sums_up_once(machine):
+    machine.hosted = True  # by the time that the questions are over
+    assert (machine.run()[:2], machine.installs, machine.summaries) == ((0, ALL), 2, 1)
 
 
 def test_stopping_hosting_needs_no_install(machine):

@@ -72,7 +72,7 @@ def describe(turn: Sequence[Receipt]) -> dict[str, Any]:
 
 def decisions_table(title: str, turn: Sequence[Receipt]) -> Table:
     rows = [
-        (r.feature, r.outcome + " (shadow)" * r.shadow, r.tier, r.reason, milliseconds(r.latency_ms), _details(r))
+        (r.feature, r.outcome + " (shadow)" * r.shadow, r.tier, r.reason, _time(r), _details(r))
         for r in turn
         if r.feature != KERNEL
     ]
@@ -82,6 +82,11 @@ def decisions_table(title: str, turn: Sequence[Receipt]) -> Table:
         if (r.feature, r.event) == (KERNEL, "request")
     ]
     return Table(title, ("Feature", "Decision", "Tier", "Reason", ">Time", "Detail"), rows, "\n".join(requests))
+
+
+def _time(receipt: Receipt) -> str:
+    """What `try` spends on its previews is mostly importing Hermes, which no turn waits for."""
+    return "" if receipt.event == "try_out" else milliseconds(receipt.latency_ms)
 
 
 def _blocks(turn: Sequence[Receipt]) -> Iterator[str | Table]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from ..console.output import Table, say, show, warn
 from ..contract.contributions import OptIn, UsageError
 from ..contract.settings import SETTINGS_PATH
-from ..footprint import enabling
+from ..footprint import enabling, spare_settings
 from ..runtime.features import Installed
 from ..runtime.profile import Profile
 from . import consent, opt_ins, status, toggles
@@ -17,6 +17,7 @@ from .preparing import prepare
 from .toggles import save
 
 _LANGUAGES = ("all", "en", "auto")
+_TAKE_IT = "hermes switchyard setup --recommended"
 _DONE = 'Set up. Restart any running Hermes or gateway, or see it now:\n  hermes switchyard try "thanks"'
 
 
@@ -28,9 +29,11 @@ def add_arguments(profile: Profile, parser: ArgumentParser) -> None:
     add("--features", metavar="A,B", help="switch these on and the rest off; default: all")
     add("--languages", choices=_LANGUAGES, help="`all` adds a model for other languages than English")
     add("--just-installed", help=SUPPRESS)  # the features that were named to an installer
+    add("--exit-if-hosted", type=int, help=SUPPRESS)  # with this code: the installer has more to add, and calls again
 
 
 def run(profile: Profile, args: Namespace) -> int:
+    _restore_settings(profile)
     toggles.settle(profile)
     _switch_named(profile, args.features or args.just_installed or "", others_off=args.just_installed is None)
     save(profile, enabling.changes(profile.host_config, enable=True))
@@ -46,9 +49,18 @@ def run(profile: Profile, args: Namespace) -> int:
         _take_recommendation(profile)
     elif asking:
         _interview(profile, args)
+    if args.exit_if_hosted and profile.way_out.hosting():
+        return int(args.exit_if_hosted)
     prepare(profile)
     _conclude(profile)
     return 0
+
+
+def _restore_settings(profile: Profile) -> None:
+    if changes := spare_settings.to_restore(profile.home, profile.host_config):
+        save(profile, changes)
+        say("Your Switchyard settings were gone from config.yaml. The copy that `uninstall` kept is back.")
+    spare_settings.discard(profile.home)
 
 
 def _interview(profile: Profile, args: Namespace) -> None:
@@ -119,7 +131,7 @@ def _ask_features(profile: Profile) -> None:
     names = [feature.name for feature in features]
     current = [feature.name for feature in features if feature.mode != "off"]
     say()
-    show([Table("Features", ("", "", ""), [(f.name, f.mode, f.manifest.summary) for f in features])])
+    show([Table("Features", ("", ""), [(feature.name, feature.manifest.summary) for feature in features])])
     while True:
         answer = ask(f"\nWhich features, separated by commas? [{'all' if current == names else ','.join(current)}]")
         try:
@@ -190,4 +202,10 @@ def _conclude(profile: Profile) -> None:
     ]
     say()
     acting = Table("Acting", ("", ""), rows, "`hermes switchyard features` lists the rest.")
-    show([acting, report["hosting"]["summary"], *status.advice(report), _DONE])
+    show([acting, _reminder(profile), report["hosting"]["summary"], *status.advice(report), _DONE])
+
+
+def _reminder(profile: Profile) -> str:
+    """For those who update with `--yes`, and so never see the recommendation."""
+    undecided = [opt_ins.title(o) for o in _still_off(profile) if o.setting not in profile.configuration.values]
+    return f"Recommended, and still off: {', '.join(undecided)}.\n  {_TAKE_IT}" if undecided else ""

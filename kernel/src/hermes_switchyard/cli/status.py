@@ -94,8 +94,10 @@ def collect(profile: Profile, extra: Sequence[Check] = (), selection: Sequence[s
 def blocks(status: Mapping[str, Any]) -> Iterator[str | Table]:
     yield f"Switchyard {status['plugin_version']} in {status['home']}: {status['status'].replace('_', ' ')}"
     yield from toggles.tables(status["features"])
-    tools = [(name, _tool_state(tool)) for name, tool in status["tool_exposure"].items()]
-    yield Table("Tools", ("", ""), tools)
+    tools: dict[str, list[str]] = {}
+    for name, tool in status["tool_exposure"].items():
+        tools.setdefault(_tool_state(tool), []).append(name)
+    yield Table("Tools", ("", ""), [(state, ", ".join(names)) for state, names in sorted(tools.items())])
     yield Table("Checks", ("", ""), [(check["name"], check["detail"]) for check in status["checks"] if check["ok"]])
     yield status["hosting"]["summary"] + (f" The breaker is {status['breaker']}." if status["hosting"]["on"] else "")
     yield from advice(status)
@@ -109,10 +111,10 @@ def advice(status: Mapping[str, Any]) -> Iterator[str]:
 
 def _tool_state(tool: Mapping[str, Any]) -> str:
     if tool["callable"]:
-        return "registered, callable"
+        return "callable"
     if tool["reason"] == "availability_check_failed":
-        return "registered, hidden until it is of use (most need hosting or an opt-in)"
-    return f"registered, hidden ({tool['reason']})" if tool["registered"] else str(tool["reason"])
+        return "hidden until of use"
+    return f"hidden ({tool['reason']})" if tool["registered"] else str(tool["reason"])
 
 
 def _plugin_checks(profile: Profile, exposure: Mapping[str, Mapping[str, Any]]) -> Iterator[Check]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..storage import StorageError, dig
-from . import PLUGIN_ID, config_edits, data_folder, enabling, loans
+from . import PLUGIN_ID, config_edits, data_folder, enabling, loans, spare_settings
 
 _OUR_PROVIDER = "switchyard-approvals"
 _AUTH_SECTIONS = ("credential_pool", "providers")
@@ -39,6 +39,7 @@ def run(home: Path, args: Namespace, forget_provider: Callable[[str], object]) -
         steps = [
             *_config_steps(home, config),
             *_auth_steps(home, forget_provider),
+            *(() if args.purge else _spare_steps(home, config)),
             *_folder_steps(data_folder(home), purge=args.purge),
         ]
         if steps:
@@ -96,6 +97,12 @@ def _auth_steps(home: Path, forget_provider: Callable[[str], object]) -> Iterato
         return  # Hermes would take a damaged file for an empty one
     if any(dig(store, (section, _OUR_PROVIDER)) is not None for section in _AUTH_SECTIONS):
         yield Step([f"take {_OUR_PROVIDER} out of auth.json"], partial(forget_provider, _OUR_PROVIDER))
+
+
+def _spare_steps(home: Path, config: Mapping[str, Any]) -> Iterator[Step]:
+    if spare_settings.is_stale(home, config):
+        line = "keep a copy of your Switchyard settings, which `setup` puts back if they are gone"
+        yield Step([line], partial(spare_settings.keep, home, config))
 
 
 def _folder_steps(data: Path, *, purge: bool) -> Iterator[Step]:
