@@ -5,6 +5,7 @@ import json
 import pytest
 
 from hermes_switchyard import MAX_REQUEST_BYTES
+from hermes_switchyard.hermes import delivers_context
 
 IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
 MESSAGES = {
@@ -38,7 +39,8 @@ def test_any_message_gets_its_turn_and_its_receipt(host, jev, faults):
     for name, message in MESSAGES.items():
         turn = host.turn(message, session=name)
         assert turn.request()["messages"][-1]["role"] == "user"
-        assert len(turn.context) <= (10_000 if isinstance(message, str) else 0)
+        is_delivered = delivers_context(has_images=not isinstance(message, str), follows_unanswered=False)
+        assert len(turn.context) <= (10_000 if is_delivered else 0)
         assert turn.finish("Done.") == "Done."
     assert faults(host) == []
     assert [receipt.session_id for receipt in host.receipts("kernel", "turn")] == list(MESSAGES)
