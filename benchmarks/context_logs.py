@@ -3,7 +3,7 @@
     python benchmarks/context_logs.py DIR
 
 Needs pip, npm, apt, cmake, a C compiler and a package index. Logs already in DIR are kept. The trimmer was
-tuned on the `tuning` logs only; figures are reported on the `held-out` ones.
+tuned on the `tuning` and `second` logs. Nothing was changed for the `held-out` ones.
 """
 
 import json
@@ -32,7 +32,7 @@ RECIPES = {
         "unittest": ("", "python -m unittest -v test.test_json"),
         "unittest-skips": ("", "python -m unittest -v test.test_pathlib"),
     },
-    "held-out": {
+    "second": {
         "apt-install": ("", "apt-get install --simulate scribus"),
         "cmake-build": (SOURCE.format("awscrt", "0.23.0") + CMAKE, "make -C out VERBOSE=1"),
         "compileall": (f"{PIP} -q rich", "python -m compileall lib"),
@@ -42,6 +42,16 @@ RECIPES = {
         "pytest": ("", f"{PYTEST} numpy.fft numpy.matrixlib"),
         "pytest-failing": ("", f"{PYTEST} test.test_heapq"),
         "unittest": ("", "python -m unittest -v test.test_shutil test.test_csv"),
+    },
+    "held-out": {
+        "apt-install": ("", "apt-get install --simulate gimp"),
+        "npm-install": ("npm init -y", "npm install --ignore-scripts --loglevel http jest"),
+        "pip-build": (SOURCE.format("docutils", "0.20.1"), WHEEL),
+        "pip-install": ("", f"{PIP} django boto3 fastapi"),
+        "pytest": ("", f"{PYTEST} numpy.polynomial"),
+        "pytest-failing": ("", f"{PYTEST} test.test_bisect"),
+        "setup-build": (SOURCE.format("lz4", "4.3.3"), f"CFLAGS=-O0 {WHEEL}"),
+        "unittest": ("", "python -m unittest -v test.test_decimal test.test_textwrap"),
     },
 }
 

@@ -110,7 +110,7 @@ def compare(logs: dict[str, dict], trimmers: dict[str, Trimmer], settle: Callabl
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--split", default="held-out", choices=["tuning", "held-out"])
+    parser.add_argument("--split", default="held-out", choices=["tuning", "second", "held-out"])
     parser.add_argument("--peers", type=Path)
     options = parser.parse_args()
     logs = {path.stem: json.loads(path.read_text()) for path in sorted((options.data / options.split).glob("*.json"))}
