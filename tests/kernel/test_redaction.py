@@ -227,3 +227,8 @@ def test_masking_a_table_inside_json_leaves_json(redactor):
 
 def test_a_doubt_leaves_the_next_command_in_sight(redactor):
     assert redactor.text("tool password plum tree && rm -r /srv") == "tool password [REDACTED] && rm -r /srv"
+
+
+def test_a_long_tables_last_rows_are_masked_by_its_heading(redactor):
+    table = "name,password\n" + "".join(f"user {number},summer\n" for number in range(5000))
+    assert "summer" not in redactor.value(Excerpt(table, 300))

@@ -13,17 +13,18 @@ from . import shapes
 from .dictionary import LONGER_THAN_WORDS, is_common, is_known
 from .surroundings import Subject, Surroundings
 
+_SHORTEST_WORD = 4
 _SHORTEST_ID = 6
 _SHORTEST_UNKNOWN = 8
 _TOKEN = re.compile(
-    r"(?P<kept>\[(?:REDACTED|(?:name|id|number|word) \d+)\]|\\[nrt]|\\u[\da-f]{4}|%[\dA-F]{2}|git@"
+    r"(?=[\w\[\\%])(?:(?P<kept>\[(?:REDACTED|(?:name|id|number|word) \d+)\]|\\[nrt]|\\u[\da-f]{4}|%[\dA-F]{2}|git@"
     r"|\d{4}-\d\d-\d\d(?:T\d\d)?(?!\w|-\d)|\d{1,3}(?:\.\d{1,3})++(?!\w)|\d++\.\d++(?![\w.]))"
     r"|(?P<name>[\w.+%-]{1,64}+(?=@[\w-]++(?:\.[\w-]++)*?\.[A-Za-z]{2}))"
     rf"|(?P<id>(?i:{shapes.UUID.pattern}))"
     r"|(?P<number>(?:\d{2,6}(?:-\d{2,6}){2,}+|\d{3,4}(?: \d{3,4})++|\d{4}(?:\.\d{4}){2,}+|\d(?: \d){3,}+|\d{4,}+)"
     r"(?![\w-]))"
     r"|(?P<groups>[a-z]{4}(?: [a-z]{4}){3,}+\b)"
-    r"|(?P<word>[A-Za-z\d]++(?:(?!&\w+=)[._+!#$&*^-]{1,2}[A-Za-z\d]++)*+)",
+    r"|(?P<word>[A-Za-z\d]++(?:(?!&\w+=)[._+!#$&*^-]{1,2}[A-Za-z\d]++)*+))",
     re.ASCII,
 )
 _RUN = re.compile(r"[A-Za-z\d]+")
@@ -64,9 +65,7 @@ class Aliases:
         if kind == "number":
             return _may_be_a_code(token[0], Surroundings(token))
         if kind == "word":
-            return not (token[0] in self._spared or is_common(token[0])) and _may_be_chosen(
-                token[0], Surroundings(token)
-            )
+            return token[0] not in self._spared and _may_be_chosen(token[0], Surroundings(token))
         return True
 
 
@@ -74,7 +73,7 @@ def _tokens(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Each stretch that may need an alias, after what the alias would call it."""
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup or ""
-        if kind == "kept" or (kind == "word" and len(token[0]) < 4):
+        if kind == "kept" or (kind == "word" and (len(token[0]) < _SHORTEST_WORD or is_common(token[0]))):
             continue
         if kind not in ("word", "groups"):
             yield kind, token

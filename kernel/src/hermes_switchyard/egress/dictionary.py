@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ..text.ranking import terms
@@ -16,8 +16,9 @@ def stem(word: str) -> str:
     return "".join(terms(word.lower()))
 
 
+@lru_cache(maxsize=16_384)
 def is_common(word: str) -> bool:
-    return word.isalpha() and stem(word) in _stems("common")
+    return word.isalpha() and (word.lower() in _stems("common") or stem(word) in _stems("common"))
 
 
 def is_known(word: str) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from ..text import pastes
 from ..text.scripts import is_unspaced
 from . import shapes
+from .dictionary import is_common
 from .secret_patterns import MASK, POINTER
 from .vocabulary import CODES, CUES, HINTS, KEYS, PASSWORDS, SIGNING_IN
 
@@ -128,6 +129,8 @@ def without_odd_words(prose: str, pasted: str) -> str:
 
     def word(match: re.Match[str]) -> str:
         bare = match[0].rstrip(".:?!")
+        if is_common(bare) and bare not in named:
+            return match[0]
         is_pair = re.fullmatch(r"[\w.@-]+:[^\s/:]{4,}", bare) and not shapes.is_something_else(bare)
         is_odd = bare in named or shapes.is_odd(bare)
         return MASK + match[0][len(bare) :] if is_pair or (is_odd and "://" not in bare) else match[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -21,7 +22,11 @@ UNBOUNDED = "unbounded_credential"
 MAX_DEPTH = 60  # System One takes 64 levels in all
 
 _GAP = " […] "
-_MARGIN = 8_000  # longer than any secret, so that an early cut never splits one that will be shown
+_MARGIN = 1_100  # further than a rule looks for what names a secret
+_LONGEST_SECRET = 8_000
+_PROSE_MARGIN = 16_000  # the subject counts anywhere in a message
+_KEY_CHARACTERS = string.ascii_letters + string.digits + "+/=._-"
+_SEAM = " \ue003|,;\t  "  # with every delimiter, so that a table runs on across it
 _STEP = 64
 _UNENCODABLE = re.compile("[\ud800-\udfff]")
 _PREVIEW = re.compile(r"(?<=(.{6}))\.\.\.(?=(.{4}))", re.DOTALL)
@@ -74,7 +79,7 @@ class Redactor:
         if isinstance(value, Request):
             parted = pastes.part(plain(value.text))
             pasted = "\n".join(paste.text for paste in parted.pastes)
-            return _excerpt(parted.outline, value.limit, partial(self._prose, pasted=pasted))
+            return _excerpt(parted.outline, value.limit, partial(self._prose, pasted=pasted), _PROSE_MARGIN)
         if isinstance(value, Excerpt):
             return _excerpt(value.text, value.limit, self.text)
         if isinstance(value, Mapping):
@@ -137,17 +142,28 @@ def _masked(text: str, spans: Iterable[doubts.Span]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _excerpt(text: str, limit: int, clean: Callable[[str], str]) -> str:
-    """The start and the end, since a request often follows what was pasted."""
-    window = limit + 2 * _MARGIN
-    if len(text) > 2 * window:
-        head, tail = clean(text[:window])[:-_MARGIN], clean(text[-window:])[_MARGIN:]
-    else:
-        head = tail = clean(text)
-        if len(head) <= limit:
-            return head
+def _excerpt(text: str, limit: int, clean: Callable[[str], str], margin: int = _MARGIN) -> str:
+    """The start and the end, since a request often follows what was pasted.
+
+    They are redacted together, as a table's heading explains its last rows, and with a margin that is then dropped.
+    """
+    window = limit + margin
+    first = window + _run_length(text[window : window + _LONGEST_SECRET])
+    last = window + _run_length(text[-window - _LONGEST_SECRET : -window][::-1])
+    is_cut = len(text) > first + last
+    head = tail = clean(text[:first].replace(_SEAM, " ") + _SEAM + text[-last:] if is_cut else text)
+    if is_cut and _SEAM in head:  # unless it fell inside what was masked
+        head, _, tail = head.partition(_SEAM)
+        head, tail = head[:-margin], tail[margin:]
+    elif len(head) <= limit:
+        return head
     half = (limit - len(_GAP)) // 2
     return head[:half] + _GAP + tail[-half:] if half > 0 else head[:limit]
+
+
+def _run_length(text: str) -> int:
+    """Of the characters that a key is made of, at the start."""
+    return len(text) - len(text.lstrip(_KEY_CHARACTERS))
 
 
 def _without_previews(scrubbed: str, original: str) -> str:

@@ -71,7 +71,10 @@ _RULES = (
         rf"(?i)--[a-z-]{{0,20}}{_NAME} +{_REFERENCE}"
         rf"(?P<secret>{_QUOTED}|(?![a-z]+\b(?![\d!@#$%]) [a-z])[^\s-]\S{{3,}})",
     ),
-    (":", rf"(?i){_NAME}: [|>][+-]?\r?\n(?P<secret>(?P<indent>[ \t]++).*+(?:\n(?P=indent).*+)*+)"),  # YAML's block
+    (
+        ": \\||: >",
+        rf"(?i){_NAME}: [|>][+-]?\r?\n(?P<secret>(?P<indent>[ \t]++).*+(?:\n(?P=indent).*+)*+)",  # YAML's block
+    ),
     (
         "authorization",
         rf"(?i)authorization[\"']?: ?[\"']?(?:token|bearer|basic|apikey) {_REFERENCE}"
@@ -162,7 +165,7 @@ def mask(text: str) -> str:
 
     lower = text.lower()
     for clues, pattern in _RULES:
-        if any(clue in lower for clue in clues.split("|")):
+        if any(clue in lower for clue in _each_of(clues)):
             text = _compiled(pattern).sub(replace, text)
     text = _compiled(_WORD).sub(lambda match: replace(match) if _is_secret_word(match) else match[0], text)
     text = _compiled(_CARD).sub(lambda match: MASK if _passes_luhn(match[1]) else match[0], text)
@@ -170,6 +173,11 @@ def mask(text: str) -> str:
     for secret in found:  # a secret recognised once is a secret where it stands alone too
         text = text.replace(secret, MASK)
     return text
+
+
+@cache
+def _each_of(clues: str) -> list[str]:
+    return [clue.replace("\\|", "|") for clue in re.split(r"(?<!\\)\|", clues)]
 
 
 def spare_names(text: str, hold: Callable[[str], str]) -> str:
