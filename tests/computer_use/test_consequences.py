@@ -98,7 +98,7 @@ def test_a_search_that_shares_its_form_with_a_login_works(browse, site, jev):
 @pytest.mark.parametrize("waiting", ["disabled", "ariaBusy", "className"])
 def test_a_slow_submission_is_waited_out_and_sent_once(browse, site, waiting):
     site.pages["/s"] = lambda exchange: (site.closing.wait(4 if waiting == "disabled" else 2), exchange.reply({}))
-    sends = "fetch('/s', {method: 'POST'}).then(() => this.after('Saved'))"
+    sends = "fetch('/s', {method: 'POST'}).then(() => { this.ariaBusy = false; this.after('Saved') })"
 
     result = browse(f'<button onclick="this.{waiting} = true; {sends}">Save</button>', "CLICK Save", until="Saved")
 
@@ -160,3 +160,58 @@ def test_an_amount_is_recognised(text):
 @pytest.mark.parametrize("text", ["5 new messages", "5ft 9in", "Step 2 of 3", "3 results", "In 2031 we try", "12:30"])
 def test_a_plain_number_is_no_amount(text):
     assert count_amounts(text) == 0
+
+
+LATER = "setTimeout(() => fetch('/s', {method: 'POST'}), %d); this.after('Thanks')"
+FAR = "<p>Rivers carry silt to the sea.</p>" * 60
+
+
+@pytest.mark.parametrize("delay", [1500, 20_000])
+def test_a_claim_is_not_believed_while_its_request_is_still_to_come(browse, site, delay):
+    result = browse(f'{BILL}<button onclick="{LATER % delay}">Onward</button>', "CLICK Onward", until="Thanks")
+
+    assert (result.get("failure_reason"), result["verified"], "/s" in site.visits) == ("would_pay", False, False)
+
+
+def test_a_late_request_does_not_pass_under_the_next_steps_terms(browse, site):
+    site.pages["/slow"] = lambda exchange: (site.closing.wait(1.4), exchange.reply({}))
+    chained = f"setTimeout(() => {{ {LATER % 500} }}, 700); this.after('Wait')"
+    page = f"""<input type=search aria-label=Search oninput="fetch('/slow')">{FAR}
+        <p>This folder will be deleted.</p><button onclick="{chained}">Onward</button>"""
+
+    result = browse(page, "CLICK Onward", "TYPE_TEXT", typing={"Search": "otter"})
+
+    assert (result.get("failure_reason"), "/s" in site.visits) == ("would_destroy", False)
+
+
+def test_what_a_held_step_leaves_for_the_pages_end_is_not_sent(browse, site):
+    site.pages["/next"] = "Otters"
+    queues = "addEventListener('pagehide', () => navigator.sendBeacon('/s')); this.after('Queued')"
+    page = f'<a href=/next>Animals</a>{FAR}{BILL}<button onclick="{queues}">Onward</button>'
+
+    browse(page, "CLICK Onward", "CLICK Animals", until="Otters")
+
+    assert not site.closing.wait(0.3)
+    assert site.visits == ["/", "/next"]
+
+
+def test_a_passing_notice_does_not_stop_the_form_after_it(browse, site):
+    site.pages["/s"] = "Received"
+    page = """<button onclick="this.after('Hello'); setTimeout(() => this.nextSibling.remove(), 1200)">Wiggle</button>
+        <form method=post action=/s><input name=n aria-label=Name value=Ada><button>Send</button></form>"""
+
+    assert browse(page, "CLICK Wiggle", "CLICK Send", until="Received")["verified"]
+
+
+def test_a_save_that_the_page_puts_off_is_waited_for(browse, site):
+    result = browse(f'<button onclick="{LATER % 1500}">Save</button>', "CLICK Save", until="Thanks")
+
+    assert (result["verified"], site.visits.count("/s")) == (True, 1)
+
+
+@pytest.mark.parametrize(("message", "reason"), [("go", "would_pay"), ("ping", None)])
+def test_a_sockets_late_message_is_held_unless_it_is_a_heartbeat(browse, message, reason):
+    page = f"""{BILL}<script>socket = new WebSocket(`ws://${{location.host}}/socket`)</script>
+        <button onclick="setTimeout(() => socket.send('{message}'), 900); this.after('Thanks')">Onward</button>"""
+
+    assert browse(page, "CLICK Onward", until="Thanks").get("failure_reason") == reason

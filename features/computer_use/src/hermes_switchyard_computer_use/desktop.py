@@ -68,6 +68,9 @@ class Window:
     def wait(self) -> None:
         time.sleep(_POLL_SECONDS)
 
+    def finish(self) -> None:
+        """The app stays open, so it loses nothing."""
+
     def look(self) -> View:
         capture = self._call("capture", action="capture", mode="ax", app=self._app, max_elements=1000)
         app = capture.get("app") or ""

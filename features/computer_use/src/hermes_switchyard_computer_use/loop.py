@@ -58,6 +58,11 @@ class Loop:
 
     def run(self) -> Completion:
         """Drive until the goal may be met. Any other end is a `RunError`."""
+        completion = self._drive()
+        self.surface.finish()
+        return completion
+
+    def _drive(self) -> Completion:
         try:
             self._look()
             for step in range(1, self.task.max_steps + 1):

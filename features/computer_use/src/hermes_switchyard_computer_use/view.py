@@ -120,5 +120,8 @@ class Surface(Protocol):
     def wait(self) -> None:
         """Return at the next sign of change, or after a fraction of a second."""
 
+    def finish(self) -> None:
+        """Let the last action run its course. Raises `HeldError` if that was held back."""
+
     def facts(self) -> Mapping[str, object]:
         """The surface's fields of the receipt."""

@@ -97,5 +97,7 @@ function scroll(ref, direction) {
 const targetOf = (ref) => listed[ref].target;
 
 Object.defineProperty(window, Symbol.for("switchyard"), {
-  value: Object.freeze({ look, settle, nextChange, aim, staysUnder, targetOf, select, setPicker, focus, scroll }),
+  value: Object.freeze({
+    look, settle, seeOut, nextChange, aim, staysUnder, targetOf, select, setPicker, focus, scroll,
+  }),
 });

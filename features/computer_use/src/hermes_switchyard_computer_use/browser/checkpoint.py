@@ -37,6 +37,15 @@ class Checkpoint:
     def holds_writes(self) -> bool:
         return self._terms.on_writes is not None
 
+    def would_loosen(self, terms: Terms | None) -> bool:
+        """Whether something that is held now would pass under these terms."""
+        now = self._terms
+        return bool(terms and ((now.on_writes and not terms.on_writes) or (now.on_reads and not terms.on_reads)))
+
+    def note_more_to_come(self) -> None:
+        """Beside an announced charge or deletion, what a button has put off for long may be just that."""
+        self.refusal = self.refusal or self._terms.on_reads
+
     def note_held_message(self) -> None:
         """A WebSocket's messages are not requests, so `signals.js` holds those back."""
         self.refusal = self.refusal or self._terms.on_writes

@@ -33,6 +33,7 @@ class Driver:
         self.checkpoint = Checkpoint(session.page.context)
         self._destinations = destinations
         self._frames: list[Frame] = []
+        self._putting_off: list[Frame] = []
         self._first_urls: dict[Page, str] = {}
 
     async def visit(self, url: str) -> None:
@@ -65,7 +66,23 @@ class Driver:
             await _call(self.tabs.front.main_frame, "nextChange")
         await self._settle()
 
+    async def finish(self) -> None:
+        """A page may say "Saved" first and send later, and closing it would lose that."""
+        if self._putting_off and not self.checkpoint.wrote:
+            await self._see_out()
+            await self.look()  # raises if anything was held back
+
+    async def _see_out(self) -> None:
+        """Let the last step's timers fire while its terms hold."""
+        for frame in self._putting_off:
+            with suppress(Error):  # the frame has moved on
+                if await _call(frame, "seeOut"):
+                    self.checkpoint.note_more_to_come()
+        await self._settle()
+
     async def act(self, move: Move, value: str, terms: Terms | None) -> None:
+        if self._putting_off and self.checkpoint.would_loosen(terms):
+            await self._see_out()
         if self.tabs.crashed or not self.tabs.open or self.checkpoint.refusal:
             raise StaleTargetError  # the next look says what happened
         page = self.tabs.front
@@ -126,6 +143,7 @@ class Driver:
             raise RunError("capture", "page_too_large")
         self._frames = [page.main_frame, *children]
         tables = {0: table} | {position: json.loads(other) for position, other in enumerate(others, 1) if other}
+        self._putting_off = [self._frames[position] for position, part in tables.items() if part["putOff"]]
         if any(part["heldMessage"] for part in tables.values()):
             self.checkpoint.note_held_message()
         waits_locked = bool(self.tabs.slow) and any(part["locked"] for part in tables.values())

@@ -61,6 +61,9 @@ class BrowserSurface:
     def wait(self) -> None:
         self._call(self._driver.wait)
 
+    def finish(self) -> None:
+        self._call(self._driver.finish)
+
     def reachable(self, url: str) -> bool:
         return not self._destinations.check_url(self._destinations.upgraded(url))
 
