@@ -145,7 +145,7 @@ def test_an_agents_settings_override_the_runtimes(loaded):
 def test_a_minimal_file_leaves_everything_to_hermes(loaded):
     workflow = loaded(with_runtime("provider: hermes"))
     assert workflow.entry_point == "a"
-    assert workflow.steps["a"].runtime == Runtime(toolsets=None, max_iterations=90)
+    assert workflow.steps["a"].runtime == Runtime(toolsets=None, max_iterations=None)
 
 
 DECLARED = (

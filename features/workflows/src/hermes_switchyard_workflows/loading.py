@@ -166,7 +166,7 @@ class _Reader:
             api_key=self._expand(*_PROVIDER, "api_key"),
             toolsets=[] if agent.get("tools") == [] else self._get(*_PROVIDER, "hermes_toolsets"),
             effort=agent.get("reasoning", {}).get("effort", merged.get("default_reasoning_effort")),
-            max_iterations=int(merged.get("max_agent_iterations", Runtime().max_iterations)),
+            max_iterations=int(merged.get("max_agent_iterations", 0)) or None,
             max_tokens=merged.get("max_tokens"),
             temperature=merged.get("temperature"),
             max_seconds=merged.get("max_session_seconds"),

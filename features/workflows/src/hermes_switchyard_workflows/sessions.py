@@ -14,6 +14,7 @@ from . import _hermes
 from .agent_runs import RunError, Usage
 from .workflow import Runtime
 
+_USUAL_ITERATIONS = 90
 _GRACE_SECONDS = 2.0
 _ROUTE_SECONDS = 60
 _WARM_UP_SECONDS = 10
@@ -49,7 +50,7 @@ class Sessions:
         if self._first and not self._kit.await_warm_up(_WARM_UP_SECONDS):
             notes.append("Switchyard decides nothing until it is enabled: run `switchyard setup`")
         self._first = False
-        return Session(agent, model, notes)
+        return Session(agent, model, notes, has_budget=runtime.max_iterations is not None)
 
     def _route(self, runtime: Runtime, model: str) -> dict[str, Any]:
         """Resolving is slow, and all agents share one provider. But a login's token expires."""
@@ -62,7 +63,8 @@ class Sessions:
 
 
 class Session:
-    def __init__(self, agent: Any, model: str, notes: list[str]) -> None:
+    def __init__(self, agent: Any, model: str, notes: list[str], *, has_budget: bool) -> None:
+        self._has_budget = has_budget
         self.model = model
         self.usage = Usage()
         self.notes = notes
@@ -125,6 +127,9 @@ class Session:
         if broken or not reply or ending.startswith(_NO_ANSWER):
             raise RunError("hermes_failed", f"Hermes failed: {result.get('error') or ending}")
         if ending.startswith("max_iterations"):
+            if not self._has_budget:  # later steps would take the summary of half the work for its result
+                unfinished = f"unfinished after {_USUAL_ITERATIONS} model calls: set `max_agent_iterations`"
+                raise RunError("iteration_limit", unfinished)
             self.notes.append("reached `max_agent_iterations`: the reply may be incomplete")
         return str(reply)
 
@@ -151,7 +156,7 @@ def _resolve(runtime: Runtime, model: str) -> dict[str, Any]:
 def _options(runtime: Runtime, model: str, config: Mapping[str, Any]) -> dict[str, Any]:
     options = {
         "model": model,
-        "max_iterations": runtime.max_iterations,
+        "max_iterations": runtime.max_iterations or _USUAL_ITERATIONS,
         "max_tokens": runtime.max_tokens,
         "reasoning_config": _hermes.reasoning_config(runtime.effort, config, model),
         "quiet_mode": True,

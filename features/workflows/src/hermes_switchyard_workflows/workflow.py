@@ -31,7 +31,8 @@ class Runtime:
     api_key: str | None = field(default=None, repr=False)
     toolsets: Sequence[str] | None = None
     effort: str | None = None
-    max_iterations: int = 90
+    max_iterations: int | None = None
+    """The file's own budget for a step, if it sets one."""
     max_tokens: int | None = None
     temperature: float | None = None
     max_seconds: float | None = None
