@@ -140,3 +140,34 @@ def test_try_shows_the_decision(ask, capsys):
     shown = capsys.readouterr().out
     assert "attached" in shown
     assert "found_on_device" in shown
+
+
+VENDORS = "vendor,service,annual_cost\nBrightmail,newsletters,2400\nFindly,search,18600\nLedgerly,expenses,3100\n"
+
+
+@pytest.mark.parametrize("above", ["", "sep=,\n", "Vendor report,,\n\n", "# Exported: today\n", "Details,,Values\n"])
+def test_a_tables_row_comes_first_and_under_its_column_names(ask, write, above):
+    write("vendors.csv", above + VENDORS)
+
+    outcome = ask("what is the annual cost of Findly in vendors.csv?")
+
+    assert outcome.passages[0].text == "Findly,search,18600"
+    assert 'under="vendor,service,annual_cost"' in outcome.context
+
+
+@pytest.mark.parametrize(
+    ("above", "columns"),
+    [
+        ("Staff export,,\n", ["desk"]),
+        ("", ["Cost (EUR)", "Date of last visit"]),
+        ("", [f"column {n}" for n in range(60)]),
+    ],
+    ids=["title", "long names", "wide"],
+)
+def test_a_row_with_a_password_column_is_not_attached(ask, write, above, columns):
+    rows = [["name", "password", *columns], *([name, "summer", *"7" * len(columns)] for name in ("Quillon", "Ada"))]
+    write("staff.csv", above + "".join(",".join(row) + "\n" for row in rows))
+
+    outcome = ask("what does staff.csv say about Quillon?")
+
+    assert (outcome.reason, outcome.passages) == ("source_requires_sanitization", [])

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
+from statistics import median_high
 from typing import NamedTuple, TypeVar
 
 from .sources import Source
@@ -30,6 +31,8 @@ _SENTENCE_BREAK = re.compile(r"(?<=[^\sA-Z][.!?]) +(?=[A-Z\"“])|(?<=。)")
 _TABLE = re.compile(r"\[+([^\],]+)\]+\s*$")
 _COMMENT = ("#", "//", "/*", "*", ";", "--", "@")
 _DEFINITION = re.compile(r"\s*(?:(?:export|pub|async|public|private|static) )*(?:def|class|function|func|fn) ")
+_CELL = re.compile(r'"[^"]+"|[^,;\t"\s][^,;\t]*')
+_TABLE_TOP = 20
 _CLOSER = ("}", "]", ")")
 _MAX_NAME_CHARS = 200
 
@@ -129,7 +132,7 @@ def _statement(line: Line, *names: str) -> Statement:
 def _records(source: Source, lines: list[Line]) -> Iterator[Passage]:
     """One passage for each entry, with the indented lines of its stack trace."""
     is_table = source.path.suffix.lower() in (".csv", ".tsv")
-    header = source.text[: _MAX_NAME_CHARS + 1].partition("\n")[0] if is_table else ""
+    header = _column_names(source.text) if is_table and lines else None
     entry: list[Statement] = []
     in_trace = False
     for line in lines:
@@ -137,9 +140,18 @@ def _records(source: Source, lines: list[Line]) -> Iterator[Passage]:
         if not (continues or (in_trace and re.match(r"[\w.]+(?:Error|Exception)", line.text))):
             yield from _packed(source, entry, is_record=True)
             entry = []
-        entry.append(_statement(line, header))
+        columns = header.text if header and line.start >= header.end else ""
+        entry.append(Statement(line.text.strip(), columns, line.start, line.end))
         in_trace = bool(continues)
     yield from _packed(source, entry, is_record=True)
+
+
+def _column_names(text: str) -> Line:
+    """The first line that is as full as a usual row. Exports put a title or notes above it."""
+    lines = list(islice(_lines(text, 0, len(text)), _TABLE_TOP))
+    widths = [len(_CELL.findall(line.text)) for line in lines]
+    usual = median_high(widths)
+    return next(line for line, width in zip(lines, widths, strict=True) if width >= usual)
 
 
 def _heading_before(text: str, offset: int) -> str:

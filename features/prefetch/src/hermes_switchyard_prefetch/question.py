@@ -81,7 +81,8 @@ def _topics(typed: list[str], *, foreign: bool) -> Iterator[Topic]:
         # Any word may open a sentence, and German capitalises its nouns.
         is_name = word.isascii() and not word.islower() and not (word.istitle() and (foreign or not at))
         for term in [word] if _DOTTED_NUMBER.fullmatch(word) else terms(word):
-            if term in stems("filler") and not phrases:
+            only_sounds_like_one = is_name and word.lower() not in listed("filler")  # "Findly" is not "find"
+            if term in stems("filler") and not (phrases or only_sounds_like_one):
                 continue
             meant = translations(term, word) if foreign else []
             related = frozenset().union(*(idea.terms for idea in [*ideas(term), *phrases, *meant]))

@@ -15,6 +15,7 @@ from .vocabulary import CODES, CUES, HINTS, KEYS, PASSWORDS, SIGNING_IN
 Span = tuple[int, int]
 
 _REACH = 400
+_WIDEST_HEADER = 1_400
 _MASKED = re.escape(MASK)
 # Line breaks and tabs inside JSON, and the line numbers that a file reader adds.
 _LAYOUT = re.compile(r"(?:\\{1,2}r)?\\{1,2}n(?: *\d+\|)?|\n *\d+\|(?!.*\|)|\\{1,2}t")
@@ -248,12 +249,14 @@ def _given(name: re.Match[str]) -> Iterator[Span]:
 
 def _rows_under(text: str, line_start: int, position: int) -> Span | None:
     """The rows of a table in which the name at `position` heads a column."""
-    end = text.find("\n", position, position + _REACH)
+    end = text.find("\n", position, position + _WIDEST_HEADER)
     header = text[line_start : max(end, 0)].rpartition('": "')[2].strip(" ")  # it may open a string of JSON
     delimiter = max(_DELIMITERS, key=header.count)
-    if delimiter not in header or re.search(r"[=(){}:]|\.[a-z]|[,;]\s*$", header):
-        return None
-    if any(len(cell.split()) > 3 for cell in header.split(delimiter)):
+    cells = header.split(delimiter)
+    is_exported = delimiter in ",;" and len(cells) > 2 and not re.search(r"[={}]|[,;] ", header)
+    is_code = re.search(r"[=(){}:]|\.[a-z]|[,;]\s*$", header)
+    is_prose = any(len(cell.split()) > 3 for cell in cells)
+    if len(cells) < 2 or ((is_code or is_prose) and not is_exported):
         return None
     stop = _end_of(re.compile(rf"(?:\n(?=.*{re.escape(delimiter)}).*+)*+"), text, end)
     return (_end_of(_SPACE, text, end), stop) if stop > end else None
