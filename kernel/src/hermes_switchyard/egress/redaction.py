@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from attrs import frozen
@@ -18,6 +18,8 @@ from .aliases import Aliases
 from .plain import plain
 from .secret_patterns import MASK
 
+Scrub = Callable[[str], str]
+
 UNBOUNDED = "unbounded_credential"
 MAX_DEPTH = 60  # System One takes 64 levels in all
 
@@ -27,6 +29,7 @@ _LONGEST_SECRET = 8_000
 _PROSE_MARGIN = 16_000  # the subject counts anywhere in a message
 _KEY_CHARACTERS = string.ascii_letters + string.digits + "+/=._-"
 _SEAM = " \ue003|,;\t  "  # with every delimiter, so that a table runs on across it
+_REMEMBERED_CHARS = 4_000
 _STEP = 64
 _UNENCODABLE = re.compile("[\ud800-\udfff]")
 _PREVIEW = re.compile(r"(?<=(.{6}))\.\.\.(?=(.{4}))", re.DOTALL)
@@ -51,7 +54,7 @@ class Redactor:
 
     def __init__(
         self,
-        scrub: Callable[[str], str],
+        scrub: Scrub,
         known: Iterable[str] = (),
         *,
         refuses: bool = False,
@@ -65,11 +68,11 @@ class Redactor:
     def text(self, text: str) -> str:
         """Text without a secret comes back as it was. Otherwise it loses its escapes and invisible characters too."""
         visible = plain(text)
-        clean = self._bounded(visible)
-        spans = doubts.spans(clean)
-        if spans and self._refuses:
+        read = _read_again if len(visible) <= _REMEMBERED_CHARS else _read
+        clean, has_doubts = read(self._scrub, self._without_known(visible))
+        if has_doubts and self._refuses:
             raise JevError(UNBOUNDED)
-        clean = self._aliased(_masked(clean, spans))
+        clean = self._aliased(clean)
         return _UNENCODABLE.sub("\ufffd", text if clean == visible else clean)
 
     def value(self, value: object, depth: int = 0) -> Any:
@@ -102,36 +105,52 @@ class Redactor:
         return list(distinct)
 
     def _prose(self, prose: str, pasted: str) -> str:
-        clean = self._bounded(prose)
+        clean = _bounded(self._scrub, self._without_known(prose))
         if doubts.in_prose(clean):
             raise JevError(UNBOUNDED)
         return _UNENCODABLE.sub("\ufffd", self._aliased(doubts.without_odd_words(clean, pasted)))
 
-    def _bounded(self, text: str) -> str:
+    def _without_known(self, text: str) -> str:
         for secret in self._known:
             text = text.replace(secret, MASK)
-        spaced = _ESCAPE.sub(rf"\g<0>{_BOUNDARY}", text)
-        clean = self._scrub_strictly(patterns.mask(spaced))
-        return text if clean == spaced else patterns.mask_wrapped(clean.replace(_BOUNDARY, "").replace(2 * MASK, MASK))
+        return text
 
-    def _scrub_strictly(self, text: str) -> str:
-        held: list[str] = []
 
-        def hold(kept: str) -> str:
-            held.append(kept)
-            return f"\ue000{len(held) - 1}\ue001"
+def _read(scrub: Scrub, text: str) -> tuple[str, bool]:
+    """The text with its secrets and doubts masked, and whether it had doubts."""
+    clean = _bounded(scrub, text)
+    spans = doubts.spans(clean)
+    return _masked(clean, spans), bool(spans)
 
-        def shorten(match: re.Match[str]) -> str:
-            """The scrubber takes quadratic time or worse on a long or much-dotted run, so it judges one in pieces."""
-            run = match[0]
-            pieces = " ".join(run[start : start + 2 * _STEP] for start in range(0, len(run), _STEP))
-            return hold(run) if self._scrub(pieces) == pieces else MASK
 
-        shown = _HELD.sub(lambda match: hold(match[0]), text)
-        shown = patterns.spare_names(_LONG_RUN.sub(shorten, shown), hold)
-        scrubbed = self._scrub(shown)
-        clean = shown if scrubbed == shown else _without_previews(scrubbed, shown)
-        return _HELD.sub(lambda match: held[int(match[1])], clean)
+# A page's controls, a catalog's names and a feature's questions recur within a request, and in the next.
+_read_again = lru_cache(maxsize=1024)(_read)
+
+
+def _bounded(scrub: Scrub, text: str) -> str:
+    spaced = _ESCAPE.sub(rf"\g<0>{_BOUNDARY}", text)
+    clean = _scrub_strictly(scrub, patterns.mask(spaced))
+    return text if clean == spaced else patterns.mask_wrapped(clean.replace(_BOUNDARY, "").replace(2 * MASK, MASK))
+
+
+def _scrub_strictly(scrub: Scrub, text: str) -> str:
+    held: list[str] = []
+
+    def hold(kept: str) -> str:
+        held.append(kept)
+        return f"\ue000{len(held) - 1}\ue001"
+
+    def shorten(match: re.Match[str]) -> str:
+        """The scrubber takes quadratic time or worse on a long or much-dotted run, so it judges one in pieces."""
+        run = match[0]
+        pieces = " ".join(run[start : start + 2 * _STEP] for start in range(0, len(run), _STEP))
+        return hold(run) if scrub(pieces) == pieces else MASK
+
+    shown = _HELD.sub(lambda match: hold(match[0]), text)
+    shown = patterns.spare_names(_LONG_RUN.sub(shorten, shown), hold)
+    scrubbed = scrub(shown)
+    clean = shown if scrubbed == shown else _without_previews(scrubbed, shown)
+    return _HELD.sub(lambda match: held[int(match[1])], clean)
 
 
 def _masked(text: str, spans: Iterable[doubts.Span]) -> str:
