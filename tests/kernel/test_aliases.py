@@ -62,3 +62,16 @@ def test_what_is_stored_keeps_its_ids(switchyard, jev):
 
     assert (kit.redact(text), kit.redact(text, leaving=True)) == (text, jev.requests[0]["state"])
     assert jev.requests[0]["state"] == "commit [id 1] by [name 2]@example.com"
+
+
+def test_a_word_is_aliased_before_the_text_that_puts_it_in_doubt_too(switchyard, jev):
+    state = ["Hollyhock", "it may be Hollyhock, if that unlocks it"]
+
+    switchyard(jev=jev).kit("any").ask(state, {"q": Noul("?")}, deadline=10)
+
+    assert jev.requests[0]["state"] == ["[word 1]", "it may be [word 1], if that unlocks it"]
+
+
+def test_a_turn_gives_up_an_uncommon_name_unless_a_skill_has_it():
+    aliases = Aliases(["zendesk-tickets"])
+    assert aliases.text("Try Snowdonia, then Zendesk", is_prose=True) == "Try [word 1], then Zendesk"

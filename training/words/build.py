@@ -21,6 +21,10 @@ from hermes_switchyard.egress.dictionary import FOLDER, LONGER_THAN_WORDS, stem
 SPELLINGS = ("english", "american", "british")
 COMMON_SIZES, KNOWN_SIZES = (10, 20), (35, 40, 50)
 COMMON_IN, KNOWN_IN = 15, 3  # documents
+# What pages and windows call their controls, which computer use must be able to say.
+CONTROLS = """checkbox clickable combo combobox datepicker dropdown gridcell hyperlink listbox menubar menuitem
+    popup scrollbar searchbox sidebar slider spinbutton spinner submenu textarea textbox toggle toolbar tooltip treeitem
+    multiline unchecked username widget"""
 
 
 def dictionary(scowl, sizes, *kinds):
@@ -51,7 +55,7 @@ if __name__ == "__main__":
     for document in documents(sys.argv[2:]):
         counts.update(set(re.findall(r"\b[a-z]+\b", document.lower())))
     common = dictionary(scowl, COMMON_SIZES, "words") | {word for word, count in counts.items() if count >= COMMON_IN}
-    common |= {name.lower() for name in (*calendar.day_name, *calendar.month_name)}
+    common |= {name.lower() for name in (*calendar.day_name, *calendar.month_name, *CONTROLS.split())}
     known = dictionary(scowl, COMMON_SIZES + KNOWN_SIZES, "words", "upper")
     known |= {word for word, count in counts.items() if count >= KNOWN_IN}
     lists = {"common": stems(common, 3), "known": stems(known, 4) - stems(common, 3)}

@@ -14,6 +14,7 @@ from .dictionary import LONGER_THAN_WORDS, is_common, is_known
 from .surroundings import Subject, Surroundings
 
 _SHORTEST_WORD = 4
+_SHORTEST_GIBBERISH = 5
 _SHORTEST_ID = 6
 _SHORTEST_UNKNOWN = 8
 _TOKEN = re.compile(
@@ -33,6 +34,8 @@ _DATE = re.compile(r"(?:19|20)\d\d(?:[01]\d[0-3]\d)?|[0-3]\d-[0-3]\d-(?:19|20)\d
 _NUMBERED_WORD = re.compile(r"\d?[A-Za-z]+\d{0,2}")
 _MIXED = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]|[A-Za-z]\d|\d[A-Za-z]")
 _SHORT = {"By", "Id", "In", "Is", "Of", "On", "To"}
+# Words with a sign between them, or joined to a number, as rules for choosing a password ask.
+_COMPOSED = re.compile(r"[A-Za-z]{3,}[!$#]\w{3,}|[A-Za-z]{3,}([.-])(?:[A-Za-z]{3,}\1)+\d{2,4}")
 _CONSONANTS = re.compile("[^aeiouy]{6}")
 _INFLECTED = re.compile(r"(?:ed|ing|[^f]ly|ions?|ble|ive|ments?|al|ic)\Z")
 
@@ -42,17 +45,22 @@ class Aliases:
 
     def __init__(self, spared: Iterable[str] = ()) -> None:
         """`spared` are names that the request sends anyway, such as those of its options."""
-        self._spared = frozenset(spared)
+        self._spared = {part for name in spared for part in (name.lower(), *_RUN.findall(name.lower()))}
         self._aliases: dict[str, str] = {}
 
     @property
     def words(self) -> tuple[str, ...]:
         return tuple(self._aliases)
 
-    def text(self, text: str) -> str:
+    def shows_in(self, text: str) -> bool:
+        """Whether a word that has an alias may still stand there."""
+        return any(len(word) >= _SHORTEST_WORD and word in text for word in self._aliases)
+
+    def text(self, text: str, *, is_prose: bool = False) -> str:
+        """No decision about a turn needs an uncommon name, so the user's own prose gives up more."""
         tokens = list(_tokens(text))
         for kind, token in tokens:
-            if token[0] not in self._aliases and self._is_in_doubt(kind, token):
+            if token[0] not in self._aliases and self._is_in_doubt(kind, token, is_prose=is_prose):
                 self._aliases[token[0]] = f"[{kind} {len(self._aliases) + 1}]"
         pieces, position = [], 0
         for _, token in tokens:  # a word that is in doubt once is in doubt everywhere
@@ -61,12 +69,16 @@ class Aliases:
                 position = token.end()
         return "".join(pieces) + text[position:]
 
-    def _is_in_doubt(self, kind: str, token: re.Match[str]) -> bool:
+    def _is_in_doubt(self, kind: str, token: re.Match[str], *, is_prose: bool) -> bool:
         if kind == "number":
             return _may_be_a_code(token[0], Surroundings(token))
-        if kind == "word":
-            return token[0] not in self._spared and _may_be_chosen(token[0], Surroundings(token))
-        return True
+        if kind != "word":
+            return True
+        word, around = token[0], Surroundings(token)
+        if word.lower() in self._spared or around.is_grammar or (_INFLECTED.search(word) and is_known(word)):
+            return False
+        is_a_name = is_prose and word.isalpha() and word.istitle() and len(word) >= _SHORTEST_ID
+        return (is_a_name and around.ends_a_clause) or _may_be_chosen(word, around)
 
 
 def _tokens(text: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -90,7 +102,7 @@ def _is_gibberish(token: str) -> bool:
     """It mixes cases or digits, or comes in even groups, and less than half of it is words."""
     runs = _RUN.findall(token)
     is_grouped = len(runs) > 3 and len(set(map(len, runs))) == 1
-    if len(token) < _SHORTEST_ID or shapes.is_something_else(token.replace(".", "!")):
+    if len(token) < _SHORTEST_GIBBERISH or shapes.is_something_else(token.replace(".", "!")):
         return False
     bare = shapes.without_terms(token)
     if not (is_grouped or len(_MIXED.findall(bare)) > 1):
@@ -120,11 +132,10 @@ def _may_be_a_code(digits: str, around: Surroundings) -> bool:
 
 def _may_be_chosen(word: str, around: Surroundings) -> bool:
     """Whether a person may have chosen it as a password. The nearer the subject, the less it takes."""
-    if around.is_grammar or (_INFLECTED.search(word) and is_known(word)):
-        return False
     is_plain = word.isalpha() and (word.islower() or word.istitle())
-    is_unknown = is_plain and len(word) >= _SHORTEST_UNKNOWN and not is_known(word)
-    if is_unknown and around.would_be_known:
+    letters = word.rstrip("0123456789")
+    is_unknown = letters.isalpha() and len(letters) >= _SHORTEST_UNKNOWN and not is_known(letters)
+    if (is_unknown and (is_plain or word.islower()) and around.would_be_known) or _COMPOSED.fullmatch(word):
         return True
     if is_plain and around.is_value:
         return around.subject is not Subject.NONE

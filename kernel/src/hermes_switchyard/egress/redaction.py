@@ -60,7 +60,7 @@ class Redactor:
         refuses: bool = False,
         aliases: Aliases | None = None,
     ) -> None:
-        self._aliased = str if aliases is None else aliases.text
+        self._aliases = aliases
         self._refuses = refuses
         self._scrub = scrub
         self._known = sorted(known, key=len, reverse=True)  # one may start with another
@@ -72,7 +72,7 @@ class Redactor:
         clean, has_doubts = read(self._scrub, self._without_known(visible))
         if has_doubts and self._refuses:
             raise JevError(UNBOUNDED)
-        clean = self._aliased(clean)
+        clean = self._aliases.text(clean) if self._aliases else clean
         return _UNENCODABLE.sub("\ufffd", text if clean == visible else clean)
 
     def value(self, value: object, depth: int = 0) -> Any:
@@ -108,7 +108,8 @@ class Redactor:
         clean = _bounded(self._scrub, self._without_known(prose))
         if doubts.in_prose(clean):
             raise JevError(UNBOUNDED)
-        return _UNENCODABLE.sub("\ufffd", self._aliased(doubts.without_odd_words(clean, pasted)))
+        clean = doubts.without_odd_words(clean, pasted)
+        return _UNENCODABLE.sub("\ufffd", self._aliases.text(clean, is_prose=True) if self._aliases else clean)
 
     def _without_known(self, text: str) -> str:
         for secret in self._known:

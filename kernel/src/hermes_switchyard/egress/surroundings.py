@@ -27,6 +27,10 @@ _GIVES = re.compile(rf"(?i)(?:\b(?:is|are|was|try|enter|typed?|use)|'s|'re) {_QU
 _INTRODUCES = re.compile(rf"(?i)(?:\b(?:uses|with|using|to|key|code|secret) |[:=/] ?|,|{_QUOTE})\Z")
 _ASSIGNS = re.compile(rf"(?:[A-Z]=|{_QUOTE})\Z")
 _SET_OFF = re.compile(r"(?:\A|[^a-zÀ-ɏ ]|\b(?:und|et|e|y|en|og|och|i|ve|dan|ist|est|es|é|è)) *\Z")
+_SECOND_OF_A_PAIR = re.compile(r"(?:@\S+ (?:[+/]|and)|\w /) \Z")
+_WITHIN_A_SENTENCE = re.compile(
+    r"(?<!\bd[aei][emnrs])(?<!ein)(?<!eine)(?<!eine[mnr])(?<=[^\s.?!]) \Z"
+)  # no German noun
 _AMOUNT_START = re.compile(r"(?:[$€£¥₹#] ?|\d[.,]|\S:|\bline )\Z")
 
 _LISTING = re.compile(r"\s*(?:\d+[|-]|//|===|---)")  # but this at its start: a numbered line, a comment, a test's name
@@ -83,6 +87,10 @@ class Surroundings:
         return self.is_introduced or bool(_CLAUSE_END.match(self._after))
 
     @property
+    def ends_a_clause(self) -> bool:
+        return bool(_WITHIN_A_SENTENCE.search(self._just_before) and _CLAUSE_END.match(self._after))
+
+    @property
     def is_literal(self) -> bool:
         """It is all of a string, or of a variable's value."""
         return bool(_ASSIGNS.search(self._just_before) and _LITERAL_END.match(self._after))
@@ -110,8 +118,10 @@ class Surroundings:
             line = " ".join([*list(filter(str.strip, self._above))[-_LINES_ABOVE:], line])
         if any(names.is_in(line) for names in _NAMES):
             return Subject.NAMED
-        is_hinted = any(words.is_in(line) for words in _EVERYDAY) and (self.is_literal or self.is_typed)
-        return Subject.HINTED if is_hinted else Subject.NONE
+        is_hinted = any(words.is_in(line) for words in _EVERYDAY) and (
+            self.is_literal or self.is_typed or (self._word.isdigit() and not self._after)
+        )
+        return Subject.HINTED if is_hinted or _SECOND_OF_A_PAIR.search(self._before) else Subject.NONE
 
 
 def _unescaped(text: str) -> str:

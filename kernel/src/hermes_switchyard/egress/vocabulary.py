@@ -38,7 +38,7 @@ PASSWORDS = Vocabulary("""
     _pass$, -passin$, -passout$, securestring, security question, community string, server community, ^pincode$
     passw, assword, paswor, passord, passowrd, pssword, pass word, passphrase, pass phrase, passcode, p/w$
     ^pw$, ^pword, ^pswd, ^psw$, ^psk$, ^creds$, requirepass, masterauth, identified by, ^cvv, ^cvc, ^pin code
-    _phrase$, unlock phrase, p a s s
+    _phrase$, unlock phrase, p a s s, memorable word
     p4ss, p@ss, temporary phrase, storepass, keypass, magic word, secret word, seed phrase, recovery phrase
     secret phrase, seed words, recovery words, security answer, maiden name, kennwort, zugangsdaten, zugangscode
     geheimzahl, wachtwoord, lösenord, losenord, adgangskode, kodeord, salasan, lykilorð, parool, slaptažod
@@ -70,8 +70,9 @@ SIGNING_IN = Vocabulary("""
     unauthorized, net use$, ^vnc, ^telnet
     ^auth$, authorization:, authenticate, ^login$, ^logins$, ^logon$, log in$, log into, log on$, log me in, logged in
     logging in, sign in$, sign into, sign-in, signin$, sign me in, username, user name, add_user, adduser, useradd
-    net user, ^ssh$, ^rdp$, ^vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad
-    i typed, i entered, lockbox, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário
+    net user, ^ssh$, ^rdp$, vpn$, unlock, decrypt, opens with, wifi, wi-fi, ^wlan, ^ssid, hotspot, ^wpa, keypad
+    i typed, i entered, ^kennung
+    lockbox, anmeld, einlogg, benutzername, connecte-toi, identifiant, usuario, usuário
     inicia sesión, iniciar sesión, ^accedi$, inlogg, zaloguj, giriş yap, đăng nhập, логин, логін, войди, 登录, 登入
     账号, 帳號, 用户名, ログイン, 로그인, 아이디
 """)

@@ -87,12 +87,17 @@ class WayOut:
         redactor, for_state = self.redactor(aliases=aliases), self.redactor(refuses=not mask_doubts, aliases=aliases)
 
         def encode() -> tuple[dict[str, Question], bytes]:
-            clean_state = for_state.value(state)  # first, since a question may repeat what only the state shows up
+            clean_state = for_state.value(state)
             clean = (_redacted(question, redactor) for question in questions.values())
             named = dict(zip(redactor.names(questions), clean, strict=True))
             return named, wire.encode(endpoint, clean_state, named)
 
-        sent, payload = self._in_time(encode, deadline)
+        def encode_consistently() -> tuple[dict[str, Question], bytes]:
+            """A word may come before the text that puts it in doubt."""
+            named, payload = encode()
+            return encode() if aliases.shows_in(payload.decode()) else (named, payload)
+
+        sent, payload = self._in_time(encode_consistently, deadline)
 
         def read(body: Mapping[str, Any]) -> dict[str, Answer]:
             answers = wire.answers(body, sent)
