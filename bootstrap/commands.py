@@ -25,6 +25,9 @@ def run(words: Sequence[str], *, running: bool, problem: str) -> int:
         if list(words[:1]) == ["status"] and not problem and (installed := installation.current()):
             checks += [Check(name, True, f"not installed: {why}") for name, why in choices.left_out(installed).items()]
         return cli.main(words, prog=PROG, checks=checks)
+    if words and words[0] not in ("setup", "status", "-h", "--help"):
+        print(f"{problem} Run: {SETUP}", file=sys.stderr)
+        return 2
     parser = _parser(problem)
     args = parser.parse_args(words)
     if args.command == "status":

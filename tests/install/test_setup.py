@@ -54,6 +54,11 @@ def machine(tmp_path, monkeypatch, capsys):
         del sys.modules[name]
 
 
+def test_a_command_that_comes_with_setup_says_so(machine, capsys):
+    assert machine.commands.run(["try", "thanks"], running=False, problem="Not set up.") == 2
+    assert capsys.readouterr().err == "Not set up. Run: hermes switchyard setup\n"
+
+
 def test_playwright_comes_only_with_hosting_or_by_name(machine):
     _, features, said = machine.run()
     assert (features, "Left out computer_use: it needs Jev" in said) == (LOCAL, True)
