@@ -21,7 +21,7 @@ _FAILED = "the install failed, for the reason above. What was installed before i
 def install(features: list[str], extras: list[str]) -> Installation:
     """Switch to the new folder only once it is complete. Features that do not fit are not in the result."""
     print(textwrap.fill(f"Installing {', '.join(features)}.", 80))
-    print(f"They go into {PACKAGES}", "This can take a minute.", sep="\n", end="\n\n", flush=True)
+    print(f"They go into {PACKAGES}", "This can take a minute.", sep="\n", flush=True)
     PACKAGES.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     PACKAGES.mkdir(exist_ok=True)
     before = current()

@@ -92,4 +92,4 @@ def _report(installed: Installation, new: dict[str, Offer], before: Installation
     if before and before.source != installation.fingerprint(before.features):
         lines.append(f"All that has changed is in {CHECKOUT / 'CHANGELOG.md'}")
     if lines:
-        print(*lines, sep="\n", end="\n\n")
+        print(*lines, sep="\n")

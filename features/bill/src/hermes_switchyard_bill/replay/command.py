@@ -40,7 +40,7 @@ def add_choices(parser: _ActionsContainer) -> None:
     add("--model", help="the model to build requests for (default: the profile's, for its own history)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="try a setting without saving it")
     add("--charge-details", action="store_true", help="charge an extra call for hidden details too")
-    add("--jobs", type=int, default=plan.Choices().jobs, metavar="N", help="how many processes to use")
+    add("--jobs", type=int, default=plan.Choices().jobs, metavar="N", help="use at most this many processes")
 
 
 def run(kit: Kit[Any], args: Namespace) -> int:

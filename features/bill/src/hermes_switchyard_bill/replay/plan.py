@@ -16,6 +16,7 @@ from .runs import RULES, Installed, Played, Replay, Run
 
 MODELS = {"anthropic": "claude-opus-4-7", "automatic": "replay", "none": "replay"}
 _MOST_WORKERS = 4
+_CALLS_WORTH_A_WORKER = 200  # each spends seconds importing Hermes before it plays one
 
 
 class Choices(NamedTuple):
@@ -41,19 +42,21 @@ def models_with(model: str | None) -> Mapping[str, str]:
 
 def play(replay: Replay, choices: Choices, progress: Callable[[int, int], None]) -> dict[Run, Played]:
     """`progress` is told how many model calls have been played, and of how many."""
+    calls = sum(len(recording.steps) for recording in replay.recordings)
+    jobs = _workers_for(calls, choices)
     with ExitStack() as stack:
-        hired = [stack.enter_context(workers.started(replay)) for _ in range(choices.jobs)]
-        threads = ThreadPoolExecutor(choices.jobs)
+        hired = [stack.enter_context(workers.started(replay)) for _ in range(jobs)]
+        threads = ThreadPoolExecutor(jobs)
         stack.callback(threads.shutdown, wait=False, cancel_futures=True)
         runs = _runs(choices, hired[0].installed())
-        total, done = len(runs) * sum(len(recording.steps) for recording in replay.recordings), 0
+        total, done = len(runs) * calls, 0
         idle: SimpleQueue[workers.Worker] = SimpleQueue()
         for worker in hired:
             idle.put(worker)
 
-        def advance(calls: int) -> None:
+        def advance(played: int) -> None:
             nonlocal done
-            done += calls
+            done += played
             progress(done, total)
 
         def play_one(run: Run) -> Played:
@@ -64,6 +67,12 @@ def play(replay: Replay, choices: Choices, progress: Callable[[int, int], None])
                 idle.put(worker)
 
         return dict(zip(runs, threads.map(play_one, runs), strict=True))
+
+
+def _workers_for(calls: int, choices: Choices) -> int:
+    """Plain Hermes plays so quickly that its runs are not counted."""
+    most = choices.jobs if choices.alone else min(choices.jobs, len(choices.rules))
+    return min(most, 1 + calls // _CALLS_WORTH_A_WORKER)
 
 
 def _runs(choices: Choices, installed: Installed) -> list[Run]:
