@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from pathlib import Path
+from typing import Any
 
 from ..contract.receipt import Receipt
 from ..prompt import Route
@@ -28,7 +30,7 @@ class Rehearsal(Profiles):
     def serving(self) -> Profile:
         if self._only is None:
             self._only = profile = super().serving()
-            profile.calls = _DirectCalls(profile)
+            profile.calls = self._calls = _DirectCalls(profile)
             profile.lasting = _Unstored(profile.folder)
             profile.routes = _UnstoredRoutes(profile.folder, _SteadyPrices(profile.folder, dict))
             profile.writer = self._writer = _FailureCounter(profile.folder)
@@ -41,8 +43,23 @@ class Rehearsal(Profiles):
         self.serving()
         return dict(self._writer.failures)
 
+    def settle(self) -> None:
+        """Wait for what features are doing in the background, and for whatever that starts."""
+        self.serving()
+        while self._calls.started:
+            wait([self._calls.started.pop()])
+
 
 class _DirectCalls(Calls):
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        self.started: list[Future[Any]] = []
+
+    def background(self, feature: str, event: str, function: Callable[[], object]) -> Future[Any]:
+        job = super().background(feature, event, function)
+        self.started.append(job)
+        return job
+
     def side_by_side(self, hook: str, functions: Sequence[tuple[str, Callable[[], object]]]) -> list[Call]:
         return [attempt(feature, hook, function, Exception) for feature, function in functions]
 

@@ -84,11 +84,13 @@ class Theatre:
         with closing(ReplayDriver()) as driver:
             driver.start()
             driver.warm_up()
+            driver.profiles.settle()
             tools = {name: driver.ctx.tools[name] for name in driver.visible_tools()}
             with scratch.restored(self._home), _hermes.declared(tools, driver.ctx.skills):
                 stage = Stage(driver, ProviderCache(), RULES[run.rules], run.model, self._replay.charged)
                 cast = self._cast(stage, tools)
                 steps = _take_turns([player.play(start) for player, start in cast], run, progress)
+                driver.profiles.settle()  # or a late write would reach the next run, or break the clearing up
         return Played([player.tally for player, _ in cast], driver.profiles.failures, steps)
 
     def _cast(self, stage: Stage, tools: Tools) -> list[tuple[Player, float]]:
