@@ -214,3 +214,16 @@ def test_a_link_with_no_box_of_its_own_is_clicked_on_its_content(browse, site, l
     site.pages["/end"] = "Arrived"
 
     assert browse(f"{link}Card</p></a>", "CLICK Card", until="Arrived")["verified"]
+
+
+def test_an_icon_is_clicked_only_once_the_image_for_its_hover_has_loaded(browse, site):
+    icon = b'<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"/>'
+    svg = {"Content-Type": "image/svg+xml"}
+    site.pages["/plain.svg"] = lambda exchange: exchange.reply(icon, headers=svg)
+    site.pages["/hover.svg"] = lambda exchange: (site.closing.wait(0.4), exchange.reply(icon, headers=svg))
+    page = """<style>span { content: url(plain.svg) } span:hover { content: url(hover.svg) }</style><img src=plain.svg>
+        <span role=button aria-label=Star onclick="this.after('Starred')"></span>"""
+
+    result = browse(page, "CLICK Star", until="Starred")
+
+    assert (result["verified"], len(result["actions"])) == (True, 1)

@@ -36,7 +36,7 @@ _AMOUNT_START = re.compile(r"(?:[$€£¥₹#] ?|\d[.,]|\S:|\bline )\Z")
 _LISTING = re.compile(r"\s*(?:\d+[|-]|//|===|---)")  # but this at its start: a numbered line, a comment, a test's name
 
 # And these at the start of what follows it.
-_GOES_ON = re.compile(r"[(\[/_>@]|=[^=\s]| = |[À-ɏ]")
+_GOES_ON = re.compile(rf"[(\[/_>@]|=[^=\s]| = |[À-ɏ]|{_QUOTE}? (?:button|link|tab|field|box|menu|option|icon)\b")
 _KEY_END = re.compile(rf"{_QUOTE}?:(?!\S)")
 _ARGUMENT = re.compile(r" (?!(?:is|was|should|will|would|might|works|worked|gets|for|and|or)\b)[a-z./-]")
 _CLAUSE_END = re.compile(rf"{_QUOTE}?(?:[,.;?!)]|\s*\|?\Z| and | or )")
@@ -61,7 +61,7 @@ class Surroundings:
 
     @property
     def is_grammar(self) -> bool:
-        """It follows an article, or is part of a path or a flag, called, assigned to, a key or a program."""
+        """It follows an article, or is part of a path or a flag, called, assigned to, a key, a program or a label."""
         before, after = self._just_before, self._after
         is_program = before.endswith(("&& ", "; ")) or (_ARGUMENT.match(after) and _COMMAND_START.search(before))
         is_key = _KEY_END.match(after) and _KEY_START.search(before)

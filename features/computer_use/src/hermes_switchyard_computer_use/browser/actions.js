@@ -37,9 +37,11 @@ function pointOn(control) {
   return null;
 }
 
+/** Whether the control is there with the pointer on it. If not, answers after a few frames. */
 async function staysUnder(ref, point) {
-  for (let frames = 0; frames < 10 && !reaches(listed[ref], point); frames++) await frame();
-  return reaches(listed[ref], point);
+  if (reaches(listed[ref], point) && document.elementFromPoint(point.x, point.y).matches(":hover")) return true;
+  for (let frames = 0; frames < 3; frames++) await frame();
+  return false;
 }
 
 /** Where to click, or nothing if the control has changed, gone or been covered since the look. */

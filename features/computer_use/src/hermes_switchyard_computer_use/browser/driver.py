@@ -22,6 +22,7 @@ _CALL = "([name, args]) => window[Symbol.for('switchyard')][name](...args)"
 _MAX_FRAMES = 16
 _FRAME_SECONDS = 2.0
 _AIM_MS = 4000
+_ARRIVALS = 15
 _REFS_PER_FRAME = 1_000_000
 _SETTLE_ROUNDS = 4
 _LINES_AROUND_A_FRAME = 40
@@ -201,13 +202,16 @@ async def _perform(frame: Frame, ref: int, point: dict[str, float], operation: s
 
 
 async def _use_pointer(frame: Frame, ref: int, point: dict[str, float], *, click: bool) -> None:
-    await _move_to(frame, ref, point)
-    if click:
-        # The pointer's arrival can move the control, or open a menu over it.
-        if not await _call(frame, "staysUnder", ref, point):
-            raise StaleTargetError
-        await frame.page.mouse.down()
-        await frame.page.mouse.up()
+    # The pointer's arrival can move the control, open a menu over it, or shrink an icon until its image has loaded.
+    for _ in range(_ARRIVALS):
+        await _move_to(frame, ref, point)
+        if not click:
+            return
+        if await _call(frame, "staysUnder", ref, point):
+            await frame.page.mouse.down()
+            await frame.page.mouse.up()
+            return
+    raise StaleTargetError
 
 
 async def _move_to(frame: Frame, ref: int, point: dict[str, float]) -> None:
