@@ -168,8 +168,10 @@ def _excerpt(text: str, limit: int, clean: Callable[[str], str], margin: int = _
     They are redacted together, as a table's heading explains its last rows, and with a margin that is then dropped.
     """
     window = limit + margin
-    first = window + _run_length(text[window : window + _LONGEST_SECRET])
-    last = window + _run_length(text[-window - _LONGEST_SECRET : -window][::-1])
+    # Neither end stops in the middle of a key.
+    after, before = text[window : window + _LONGEST_SECRET], text[-window - _LONGEST_SECRET : -window]
+    first = window + len(after) - len(after.lstrip(_KEY_CHARACTERS))
+    last = window + len(before) - len(before.rstrip(_KEY_CHARACTERS))
     is_cut = len(text) > first + last
     head = tail = clean(text[:first].replace(_SEAM, " ") + _SEAM + text[-last:] if is_cut else text)
     if is_cut and _SEAM in head:  # unless it fell inside what was masked
@@ -179,11 +181,6 @@ def _excerpt(text: str, limit: int, clean: Callable[[str], str], margin: int = _
         return head
     half = (limit - len(_GAP)) // 2
     return head[:half] + _GAP + tail[-half:] if half > 0 else head[:limit]
-
-
-def _run_length(text: str) -> int:
-    """Of the characters that a key is made of, at the start."""
-    return len(text) - len(text.lstrip(_KEY_CHARACTERS))
 
 
 def _without_previews(scrubbed: str, original: str) -> str:
