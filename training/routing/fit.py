@@ -87,7 +87,8 @@ def gather(corpus, kinds, requests, embedder):
         for number in catalog.rows:
             row, request = corpus.rows[number], requests[number]
             meaning = signals.Meaning(vectors, embed(request.to_embed)) if embedder else None
-            found = signals.gather(request, situations.draw(row), skills, index, everything, meaning)
+            queries = signals.queries_of(request, index)
+            found = signals.gather(request, queries, situations.draw(row), skills, index, everything, meaning)
             right = np.array([worlds.label_of(skill) in row.skills for skill in skills])
             if len(found.positions):
                 cases.append(Case(number, found, right[found.positions], right.any()))

@@ -65,8 +65,10 @@ def _changes_nothing(edit: ReplaceTool) -> bool:
 
 
 def _index(kit: PrefixKit, turn: Turn, prompt: Prompt) -> list[ReplaceInSystem]:
+    if not (kit.settings.short_skill_index and skill_index.OPENING in prompt.plain.system):
+        return []
     describer = kit.service(SkillDescriber)
-    if not (kit.settings.short_skill_index and describer and describer.describes(turn)):
+    if not (describer and describer.describes(turn)):
         return []
     short = skill_index.shorten(prompt.plain.system, _hermes.unused_stock_skills(kit.home))
     return [ReplaceInSystem(short.old, short.new)] if short else []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -41,23 +42,32 @@ class _Piece(NamedTuple):
 
 def abridge(body: str, request: str, budget: int) -> Abridged | None:
     """`None` if the rules and the opening do not fit, or cannot be told from the rest."""
-    if rules.is_other_language(body):
+    if (pieces := _cut_up(body, budget)) is None:
         return None
-    # A section with several rules comes whole if there is room, and otherwise as the paragraphs that hold them.
-    for rules_to_bind in (_RULES_OF_A_BINDING_SECTION, math.inf):
-        pieces = list(_pieces(body, min(_PIECE_CHARS, budget // 4), rules_to_bind))
-        chosen = {0} | {at for at, piece in enumerate(pieces) if piece.binds}
-        room = budget - sum(pieces[at].cost for at in chosen)
-        if room >= 0:
-            break
-    else:
-        return None
+    chosen = _required(pieces)
+    room = budget - sum(pieces[at].cost for at in chosen)
     for at in _by_worth(pieces, request, _OPENING_SHARE * room):
         if at not in chosen and pieces[at].cost <= room:
             chosen.add(at)
             room -= pieces[at].cost
     left_out = (piece.section.heading for at, piece in enumerate(pieces) if at not in chosen)
     return Abridged(_join(pieces, chosen), list(dict.fromkeys(filter(None, left_out))))
+
+
+@lru_cache(maxsize=32)  # people come back to the same skills, and this is most of the work
+def _cut_up(body: str, budget: int) -> Sequence[_Piece] | None:
+    if rules.is_other_language(body):
+        return None
+    # A section with several rules comes whole if there is room, and otherwise as the paragraphs that hold them.
+    for rules_to_bind in (_RULES_OF_A_BINDING_SECTION, math.inf):
+        pieces = list(_pieces(body, min(_PIECE_CHARS, budget // 4), rules_to_bind))
+        if sum(pieces[at].cost for at in _required(pieces)) <= budget:
+            return pieces
+    return None
+
+
+def _required(pieces: Sequence[_Piece]) -> set[int]:
+    return {0} | {at for at, piece in enumerate(pieces) if piece.binds}
 
 
 def _by_worth(pieces: Sequence[_Piece], request: str, opening_chars: float) -> list[int]:

@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Protocol, TypeVar, cast, runtime_checkable
+from typing import Any, TypeVar, cast
 
 from attrs import Factory, define, field, frozen
 
@@ -30,13 +30,6 @@ class _Scope:
         if factory not in self._states:
             self._states.setdefault(factory, factory())
         return cast("T", self._states[factory])
-
-
-@runtime_checkable
-class Releasable(Protocol):
-    """A turn's state that has something to let go of when the turn ends."""
-
-    def release(self) -> None: ...
 
 
 @define(eq=False)
@@ -137,11 +130,11 @@ class Turn(_Scope):
         return f"{tool} with {given}" if arguments else tool
 
     def release(self) -> None:
-        """Let go of what is large. The conversation keeps its latest turn."""
+        """Let go of what is large, since the conversation keeps its latest turn. A state may have a `release` too."""
         self.history, self.agent, self.sent = (), None, None
         for state in list(self._states.values()):
-            if isinstance(state, Releasable):
-                state.release()
+            if release := getattr(state, "release", None):
+                release()
 
     def hosted_deadline(self, seconds: float) -> Deadline:
         """What is left of `seconds`, counted from the first hosted request made in deciding this turn."""

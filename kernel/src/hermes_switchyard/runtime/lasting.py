@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -78,9 +79,11 @@ class LastingStore:
         """Take up what any process has stored since `kept` was last used. False if nothing is stored."""
         column, value = ("id", session_id) if session_id else ("opening", opening)
         query = f"SELECT used_at, life, edits FROM conversations WHERE {column} = ? ORDER BY rowid DESC"
+        if not (value and os.path.exists(self._database.path)):  # noqa: PTH110 (this one never raises)
+            return False
         try:
             with self._database.reading() as db:
-                row = db.execute(query, (value,)).fetchone() if value else None
+                row = db.execute(query, (value,)).fetchone()
                 if row and row[0] > kept.used_at:
                     _load(db, kept, json.loads(row[2]))
                     kept.used_at, kept.life = row[:2]

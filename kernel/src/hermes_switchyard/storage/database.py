@@ -43,6 +43,12 @@ class Database(NamedTuple):
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One snapshot, with empty tables if nothing was ever written. It creates no file."""
         with self._explained():
+            if self.path.exists():
+                with self._connect("ro") as db:
+                    db.execute("BEGIN")
+                    if self._is_current(db):  # nearly always, and then one connection is enough
+                        yield db
+                        return
             version = self._stored_version()
             if version is not None and version < len(self.migrations):
                 with self.writing():
@@ -122,6 +128,16 @@ class Database(NamedTuple):
             if mode == "ro" and error.sqlite_errorcode == sqlite3.SQLITE_READONLY_ROLLBACK:
                 return self._stored_version("rw")  # a killed writer left a journal, which only a writer can undo
             raise
+
+    def _is_current(self, db: sqlite3.Connection) -> bool:
+        import sqlite3
+
+        try:
+            return self._version(db) == len(self.migrations)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_READONLY_ROLLBACK:
+                raise
+            return False
 
     def _version(self, db: sqlite3.Connection) -> int:
         version: int = db.execute("PRAGMA user_version").fetchone()[0]

@@ -70,11 +70,12 @@ class Router:
         """Lexical, unless `embedder` is the one that made the vectors."""
         if not (allowed.any() and request.words):
             return Ranking()
+        queries = signals.queries_of(request, self.index)  # first: another feature may be embedding this text
         meaning = None
         if embedder and self.vectors and self.vectors.embedder == embedder.name:
             meaning = signals.Meaning(self.vectors, embedder.embed(request.to_embed))
         fitted = weights.shipped(meaning.catalog.embedder if meaning else weights.LEXICAL)
-        found = signals.gather(request, situation, self.skills, self.index, allowed, meaning)
+        found = signals.gather(request, queries, situation, self.skills, self.index, allowed, meaning)
         ruled_out = {self.skills[position].name: why for position, why in found.ruled_out.items()}
         if not len(found.positions):
             return Ranking(ruled_out=ruled_out)

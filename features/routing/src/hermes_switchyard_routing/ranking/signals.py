@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -69,8 +70,17 @@ class Signals(NamedTuple):
     """By position in the catalog: why a skill that looked likely is no candidate."""
 
 
+def queries_of(request: Request, index: Index) -> tuple[Query, Query]:
+    """What was asked, and what was pasted."""
+    own = request.terms if request.foreign else corrected(request.terms, index)
+    gloss_weight = 1 if request.foreign else _GLOSS_WEIGHT
+    asked = weigh([*own, *request.glossed], [1] * len(own) + [gloss_weight] * len(request.glossed), index)
+    return asked, weigh(request.pasted, [1] * len(request.pasted), index)
+
+
 def gather(
     request: Request,
+    queries: tuple[Query, Query],
     situation: Situation,
     skills: Sequence[Skill],
     index: Index,
@@ -78,10 +88,7 @@ def gather(
     meaning: Meaning | None = None,
 ) -> Signals:
     """At least one skill must be allowed. There may be no candidates all the same."""
-    own = request.terms if request.foreign else corrected(request.terms, index)
-    gloss_weight = 1 if request.foreign else _GLOSS_WEIGHT
-    asked = weigh([*own, *request.glossed], [1] * len(own) + [gloss_weight] * len(request.glossed), index)
-    pasted = weigh(request.pasted, [1] * len(request.pasted), index)
+    asked, pasted = queries
     lexical = asked.scores + _PASTED_WEIGHT * pasted.scores
     similarities = likeness(meaning.catalog.wholes, meaning.request) if meaning else np.zeros(len(index))
     blend = np.where(allowed, _LEXICAL_WEIGHT * lexical + similarities, -np.inf)
@@ -224,7 +231,12 @@ def _under_way(situation: Situation, asked: Query) -> dict[str, float]:
 
 def _rarest_missing(name: str, asked: Sequence[str]) -> float:
     """A request that has only the everyday part of a name is seldom for that skill."""
-    return max((lexicon.word(term).rarity for term in terms(name.replace("_", " ")) if term not in asked), default=0.0)
+    return max((rarity for term, rarity in _rarities_in(name) if term not in asked), default=0.0)
+
+
+@lru_cache(maxsize=1024)
+def _rarities_in(name: str) -> list[tuple[str, float]]:
+    return [(term, lexicon.word(term).rarity) for term in terms(name.replace("_", " "))]
 
 
 def _lead(values: Floats) -> Floats:
