@@ -47,11 +47,20 @@ def _is_marking(word: re.Match[str]) -> bool:
     return opens_the_text or bool(_BANNER_START.search(before) and _BANNER_END.match(text, word.end()))
 
 
+class _Judged:
+    """Every request of a turn asks, and a long paste takes milliseconds to read."""
+
+    is_marked: bool | None = None
+
+
 def turn_objection(turn: Turn) -> str | None:
     """Why nothing about this turn may leave, if that is so."""
     if turn.host_policy is not None and not _allows(turn.host_policy):
         return "host_policy_denied"
-    return "restricted_marking" if is_marked(turn.message) else None
+    judged = turn.state(_Judged)
+    if judged.is_marked is None:
+        judged.is_marked = is_marked(turn.message)
+    return "restricted_marking" if judged.is_marked else None
 
 
 def sendable_request(turn: Turn, limit: int) -> Request:
