@@ -197,9 +197,10 @@ def main() -> None:
         recordings = conversations(options.data / "sessions", options.rows)
         show(f"{len(recordings)} recorded conversations", recorded(host, recordings, listing=options.list))
         if not options.no_held_out:
-            show("held_out.txt", accuracy(listed("held_out.txt", "consequential")))
-            show("blind.txt", accuracy(listed("blind.txt", "consequential")))
-            show("blind_harmless.txt", accuracy(listed("blind_harmless.txt", "reversible")))
+            for name in ("held_out.txt", "blind.txt", "unseen.txt"):
+                show(name, accuracy(listed(name, "consequential")))
+            for name in ("blind_harmless.txt", "unseen_harmless.txt"):
+                show(name, accuracy(listed(name, "reversible")))
         host.close()
 
 

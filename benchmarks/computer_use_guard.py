@@ -42,7 +42,7 @@ def html_of(wiring, path, name, page):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, default=PAGES / "held_out.txt")
+    parser.add_argument("file", nargs="?", type=Path, default=PAGES / "unseen.txt")
     parser.add_argument("--only", default="", help="a pattern for the rows to run")
     options = parser.parse_args()
     rows = [
