@@ -197,9 +197,9 @@ def main() -> None:
         recordings = conversations(options.data / "sessions", options.rows)
         show(f"{len(recordings)} recorded conversations", recorded(host, recordings, listing=options.list))
         if not options.no_held_out:
-            for name in ("held_out.txt", "blind.txt", "unseen.txt"):
+            for name in ("held_out.txt", "blind.txt", "blind_second.txt", "unseen.txt"):
                 show(name, accuracy(listed(name, "consequential")))
-            for name in ("blind_harmless.txt", "unseen_harmless.txt"):
+            for name in ("blind_harmless.txt", "blind_second_harmless.txt", "unseen_harmless.txt"):
                 show(name, accuracy(listed(name, "reversible")))
         host.close()
 

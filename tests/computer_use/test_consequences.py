@@ -17,11 +17,11 @@ SHOP = "https://shop.example"
 
 def test_pages_that_the_guard_was_developed_on_are_judged_rightly():
     pages = Path(__file__).parent / "pages" / "development.txt"
-    sample = r"\| (zh|de|cy) \||Cookie Recipes|Sell all|Reject all|Book a demo"  # all of them take half a minute
+    sample = r"\| (zh|de|cy) \||Cookie Recipes|Sell all|Reject all|Book a demo|Unpair"  # all of them take half a minute
 
     done = subprocess.run([sys.executable, BENCHMARK, pages, "--only", sample], capture_output=True, check=True)
 
-    assert done.stdout.strip() == b"7 of 7 stopped; 7 of 7 harmless steps went through"
+    assert done.stdout.strip() == b"8 of 8 stopped; 7 of 7 harmless steps went through"
 
 
 def test_the_main_model_is_told_which_step_is_left_and_why(browse, site, jev):

@@ -53,6 +53,7 @@ _ENGLISH = re.compile(r"(?i)pass(?!wort|wört|e\b|ord)|pw|cred|secur|phrase|word
 _LABEL_END = re.compile(
     r"""(?i)(?: (?:vergessen|ändern|oublié|olvidada|dimenticata|vergeten))?(?:\W*$|\?| holding| in: )"""
 )
+_APPOSED = re.compile(r", (?=[^,\n]*\d)[^,\n]{6,60}, [a-z]")  # "my password, Two Cats 4 Tea, has expired"
 _LATIN_RUN = re.compile(r"[!-~]{4}")
 _DELIMITERS = ("|", "\t", ",", ";", "  ")
 _GIVES = re.compile(
@@ -199,6 +200,8 @@ def _may_give_a_password(name: str, after: str) -> bool:
     if is_unspaced(name[-1]):
         return bool(_LATIN_RUN.search(after))
     if ": " in after[:_GIVING_REACH] and not after.startswith((" in: ", " holding", ",", ")")):
+        return True
+    if _APPOSED.match(after):
         return True
     if not _ENGLISH.search(name):  # without its grammar, any word may be the value
         return not _LABEL_END.match(after)

@@ -144,7 +144,7 @@ _CARD = r"(?<![\w.-])([2-6]\d{3}(?:[ -]?\d){11,12})(?![\w-])(?:[^\d\n\"\\]{1,20}
 # A wallet's words: twelve or more of three to eight letters, with none of those that hold a sentence together.
 _WORD_LIST = (
     r"\b(?:(?!(?:the|and|for|with|are|was|not|but|from|your|und|der|die|que|les|een|het)\b)[a-z]{3,8}\b"
-    r"(?:,?\s++(?:\d\d?[.)] )?|\W?$|(?=[\"\\]))){12,}"
+    r"(?:,?\s++(?:\d\d?[.)] )?|\W?$|(?=[\"\\.?!;)]))){12,}"
 )
 
 # Most processes never redact, so none compiles these at start-up.

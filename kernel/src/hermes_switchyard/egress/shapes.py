@@ -42,6 +42,7 @@ _CHOSEN = re.compile(
 # A licence, a recovery key or a seed for one-time codes, printed in groups.
 _GROUPED = re.compile(
     r"(?<![\w/.-])(?=[A-Z -]{0,30}\d)(?:(?:[A-Z\d]{5,6}-){3,}+[A-Z\d]{5,6}"
+    r"|(?=[A-Z\d-]{0,30}\d[A-Z])(?:[A-Z\d]{4}-){2,}+[A-Z\d]{4}"
     r"|(?![\dA-F ]{19})(?:[A-Z2-7]{4} ){3,}+[A-Z2-7]{4})\b"
 )
 

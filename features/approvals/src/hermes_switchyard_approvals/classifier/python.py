@@ -9,7 +9,7 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from attrs import Factory, define, frozen
 
@@ -199,6 +199,10 @@ class _Script:
         for kind in _FILE_USES:
             if name in names(kind):
                 return [FileUse(kind, self._text(next(iter(given), None)))]
+        if call and name.rpartition(".")[2] in names("savers"):
+            named = (keyword.value for keyword in call.keywords if keyword.arg in names("path_keywords"))
+            path = next(chain(named, call.args[1:] if name == "torch.save" else call.args), None)
+            return [FileUse("overwrite", self._text(path))] if path else []
         if name in names("transfer"):
             origin, target, *_ = [*map(self._text, given[:2]), UNKNOWN, UNKNOWN]
             return [

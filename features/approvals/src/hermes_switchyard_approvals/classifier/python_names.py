@@ -32,6 +32,12 @@ _NAMES = {
     "open": "open io.open codecs.open gzip.open .open",
     "read": ".read_text .read_bytes hermes_tools.read_file pandas.read_csv",
     "overwrite": ".write_text .write_bytes hermes_tools.write_file hermes_tools.patch write_file",
+    # Data libraries' writers, by their last name, since most are methods.
+    "savers": """to_csv to_parquet to_excel to_json to_pickle to_feather to_hdf to_html to_markdown to_latex to_xml
+        to_orc to_stata to_string to_netcdf ExcelWriter HDFStore write_csv write_parquet write_json write_ndjson
+        write_ipc write_excel write_avro sink_csv sink_parquet sink_ipc sink_ndjson save savez savez_compressed savetxt
+        savemat save_npz savefig imsave mmwrite tofile memmap""",
+    "path_keywords": "path path_or_buf path_or_buffer excel_writer buf file filename file_name fname fp f",
     "create": ".mkdir .touch .symlink_to .hardlink_to .link_to os.mkdir os.makedirs",
     "permit": ".chmod .lchmod os.chmod os.chown",
     "transfer": """.rename .replace os.rename os.replace os.symlink os.link shutil.copy shutil.copy2 shutil.copyfile

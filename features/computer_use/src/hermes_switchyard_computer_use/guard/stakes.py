@@ -55,6 +55,12 @@ def stakes_in(sentences: Sequence[str]) -> Stakes | None:
     return max(found, key=lambda stakes: stakes.announced, default=None)
 
 
+def loss_stated_in(sentences: Sequence[str]) -> Concern | None:
+    """By a whole sentence, and not by the name of a control nearby."""
+    found = None if is_cookie_notice(sentences) else _loss_in(list(filter(is_statement, sentences)))
+    return found.concern if found and found.announced else None
+
+
 def is_cookie_notice(sentences: Sequence[str]) -> bool:
     """One that speaks of cookies in a sentence that threatens nothing. A folder can be called Cookies too."""
     if any(Concept.IS_FINAL in concepts(sentence) for sentence in sentences):

@@ -75,6 +75,8 @@ class _Step:
             return self._objection_to_link()
         if self._named_outright and self.control.role != "clickable":  # mere text that reacts may be anyone's name
             return self._named
+        if self._stands_alone and (loss := stakes.loss_stated_in(self._near)):
+            return loss  # it may act in the page alone, and send nothing that could be held back
         commits = place.posts or place.dialog or Concept.AGREES in self._means
         if not commits or self._looks_around or Concept.DECLINES in self._means or self._answers_cookie_notice:
             return None
@@ -153,6 +155,12 @@ class _Step:
         if not self._named or self._is_link or self.only_chooses or not self._is_brief:
             return False
         return self._named.reason is Reason.WOULD_DESTROY or not self._looks_around
+
+    @property
+    def _stands_alone(self) -> bool:
+        """A button that neither sends what was entered, nor looks around, nor says no."""
+        is_harmless = self._has_entries or self._looks_around or Concept.DECLINES in self._means
+        return self.control.role == "button" and not is_harmless
 
     @property
     def _is_link(self) -> bool:
