@@ -206,7 +206,9 @@ def test_no_message_gives_its_secret_to_a_turn_a_tool_or_a_store(switchyard, jev
     ] == []
 
 
-@pytest.mark.parametrize("name", ["held_out", "second", "blind", "blind_second", "blind_third", "unnamed"])
+@pytest.mark.parametrize(
+    "name", ["held_out", "second", "blind", "blind_second", "blind_third", "blind_fourth", "unnamed"]
+)
 def test_no_further_message_gives_its_secret_to_a_turn(name):
     for message in marked_messages(Path(__file__).parent / f"data/secrets_{name}.txt"):
         with suppress(JevError):

@@ -41,6 +41,7 @@ _COPULA = re.compile(
     r"|valid|empty|missing|weak|strong|optional|something|continue|log|sign|reset|change"
     rf"|\w+ed)\b|{_MASKED}\W*$)"
 )
+_TYPED = re.compile(r"\bI (?:typed|entered|put in) (?!(?:it|an?|the|my)\b)([^,\n]{3,80})")
 _GIVEN_BEFORE = re.compile(r"(?i)\b(?:(?:is|was) (?:the|my|our|your|his|her|their)|as (?:the|my)) (?:\S+ ){0,2}$")
 # What follows the word "password" when no value does.
 _HARMLESS_NEXT = re.compile(
@@ -53,7 +54,9 @@ _ENGLISH = re.compile(r"(?i)pass(?!wort|wört|e\b|ord)|pw|cred|secur|phrase|word
 _LABEL_END = re.compile(
     r"""(?i)(?: (?:vergessen|ändern|oublié|olvidada|dimenticata|vergeten))?(?:\W*$|\?| holding| in: )"""
 )
-_APPOSED = re.compile(r", (?=[^,\n]*\d)[^,\n]{6,60}, [a-z]")  # "my password, Two Cats 4 Tea, has expired"
+_APPOSED = re.compile(
+    r", (?=[^,\n]*(?:\d|(?:\w[._-]\w+){2}))[^,\n]{6,60}, [a-z]"
+)  # "my password, Two Cats 4 Tea, has expired"
 _LATIN_RUN = re.compile(r"[!-~]{4}")
 _DELIMITERS = ("|", "\t", ",", ";", "  ")
 _GIVES = re.compile(
@@ -170,6 +173,8 @@ def _around(name: re.Match[str], *, is_password: bool) -> Iterator[Span]:
         yield from _values(
             text, max(line_start, name.start() - _GIVING_REACH), min(clause_end, end + 2 * _GIVING_REACH)
         )
+        if typed := _TYPED.search(text, end, clause_end):
+            yield typed.span(1)
         if _GIVEN_BEFORE.search(before):
             yield line_start, name.start()
         if _may_give_a_password(name[0], text[end:clause_end]):

@@ -58,6 +58,8 @@ _RULES = (
     (";p", r"(?i);(?:pwd|password)=(?![{$<%\"'])(?P<secret>[^;\"'\n]{1,80});"),  # a connection string's may hold spaces
     ("@tcp(", r":(?P<secret>[^\s:\"']{1,200})@tcp\("),
     ("hooks.slack.com|/api/webhooks/", r"(?:hooks\.slack\.com/\w+|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
+    ("hook", r"://[^\s/]{1,200}/(?:\w{1,20}/){0,2}(?:web)?hooks?/(?P<secret>(?=[\w-]{0,30}\d)[\w-]{20,})"),
+    ("kty", r"\"(?:[dkpq]|d[pq]|qi)\\?\": ?\\?\"(?P<secret>[\w-]{20,})"),  # a JSON web key's private parts
     ("sig=|signature=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[^\s&\"']{16,})"),
     ("bearer |basic ", r"\b(?:[Bb]earer|Basic) +(?=[\w.~+/-]{0,60}[\d=])(?P<secret>[\w.~+/=-]{12,})"),
     (

@@ -50,6 +50,11 @@ PASSWORDS = Vocabulary("""
     گذرواژه, پسورد, پاس ورڈ, پاسورڈ, पासवर्ड, পাসওয়ার্ড, கடவுச்சொல், పాస్వర్డ్, પાસવર્ડ, ਪਾਸਵਰਡ, പാസ്വേഡ്, ಪಾಸ್ವರ್ಡ್
     รหัสผ่าน, พาสเวิร์ด, 密码, 密碼, 口令, 助记词, 助記詞, パスワード, パスフレーズ, パスコード, 暗証番号, 合言葉
     비밀번호, 비번, 패스워드, 암호
+    code word, codeword, codewort, geheimwort, losungswort, passsatz, wachtzin, codewoord, lösenfras, kodord
+    phrase secrète, phrase de passe, phrase de récupération, mot secret, frase secreta, frase de paso, frase de acceso
+    frase semilla, frase de recupera, palabra secreta, palavra secreta, frase segreta, parola segreta, frase di accesso
+    кодовое слово, кодовая фраза, секретное слово, секретная фраза, кодове слово, кодова фраза, сид-фраза, gizli kelime
+    wlan-schlüssel, netzwerkschlüssel, sicherheitsschlüssel, clé wifi, clé wi-fi, пин-код, пін-код, 暗号, 暗號
 """)
 """A person chose the value, so it may look like any word."""
 
@@ -93,6 +98,7 @@ CUES = Vocabulary("""
 
 CODES = Vocabulary(
     "^code$, ^codes$, ^pin$, ^puk$, ^código, ^codigo, ^codice, ^kod$, ^kode$, ^kód, код, コード, 코드, ^mã$"
+    ", ^пин$, ^пін$, पिन"
 )
 """These matter only beside a number."""
 
