@@ -1,6 +1,6 @@
 """Switchyard's public API: all that a feature needs. Start with `hookspecs.py`."""
 
-from .contract.background import after_fork, in_background, native_call
+from .contract.background import after_fork, native_call
 from .contract.clock import now
 from .contract.contributions import Check, Command, Feature, Figure, OptIn, Tool, ToolError, UsageError, only_if
 from .contract.deadline import Deadline
@@ -132,7 +132,6 @@ __all__ = [
     "embedders",
     "find_in_hermes",
     "hookimpl",
-    "in_background",
     "native_call",
     "now",
     "only_if",

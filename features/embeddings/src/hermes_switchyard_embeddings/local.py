@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from hermes_switchyard import in_background
-
 from . import model_files
 from .model_files import DEFAULT_MODEL, MULTILINGUAL_MODEL, LibraryError, ModelError, ModelFiles
-from .runtime import TEXTS_AT_ONCE
 
 if TYPE_CHECKING:
     import numpy as np
@@ -78,17 +75,7 @@ class LocalEmbedder:
         model = self._load()
         if cache:
             return self._cache().fill(texts, self.embed_many)
-        vectors = np.empty((len(texts), model.dimension), np.float32)
-
-        def fill_from(first: int) -> None:
-            for row in range(first, len(texts), TEXTS_AT_ONCE):
-                vectors[row] = model.encode(texts[row])
-
-        others = [in_background(partial(fill_from, first)) for first in range(1, min(TEXTS_AT_ONCE, len(texts)))]
-        fill_from(0)
-        for other in others:
-            other.result()
-        return vectors
+        return np.fromiter(map(model.encode, texts), (np.float32, model.dimension), len(texts))
 
     def stored(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self._cache().read(texts)[0]

@@ -14,8 +14,6 @@ from .model_files import LibraryError
 
 MAX_TOKENS = 128
 _MAX_CHARS = 16 * MAX_TOKENS  # a tokenizer reads all it is given before it truncates
-_CORES = os.cpu_count() or 1
-TEXTS_AT_ONCE = min(_CORES, 4)
 
 
 def readable(text: str) -> str:
@@ -29,7 +27,7 @@ def open_session(graph: Path, weights: Mapping[str, Any] | None = None) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     onnxruntime = library("onnxruntime")
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(2, _CORES)  # more gain little on texts this short
+    options.intra_op_num_threads = min(2, os.cpu_count() or 1)  # more gain little on texts this short
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or they spin while Hermes works
     options.log_severity_level = 4
     with native_call():
