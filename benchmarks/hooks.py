@@ -136,7 +136,7 @@ def tool_calls(conversations, evidence_id):
     prose, task = texts(conversations, "assistant", MEGABYTE), "merge these two PDF files and mail them"
     pieces = [prose[at : at + 20_000] for at in range(0, MEGABYTE, 20_000)]
     large = {**ASKED, "state": {"evidence": prose[:20_000]}}
-    yield from ((tool, note or "typical", args) for note, tool, args in CALLS)
+    yield from ((tool, note or "typical", args) for note, tool, args in CALLS if "search" not in note)
     yield "jev_assess", "255 questions", assessment(255)
     yield "jev_decide", "20 kB, 32 choices", {**large, "choices": [f"choice {n}" for n in range(32)]}
     yield "jev_rank", "20 kB, 32 items", {**large, "items": {f"item {n}": pieces[n][:300] for n in range(32)}}

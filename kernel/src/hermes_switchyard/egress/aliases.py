@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from . import shapes
 from .dictionary import LONGER_THAN_WORDS, is_common, is_known
@@ -22,7 +22,8 @@ _TOKEN = re.compile(
     r"|\d{4}-\d\d-\d\d(?:T\d\d)?(?!\w|-\d)|\d{1,3}(?:\.\d{1,3})++(?!\w)|\d++\.\d++(?![\w.]))"
     r"|(?P<name>[\w.+%-]{1,64}+(?=@[\w-]++(?:\.[\w-]++)*?\.[A-Za-z]{2}))"
     rf"|(?P<id>(?i:{shapes.UUID.pattern}))"
-    r"|(?P<number>(?:\d{2,6}(?:-\d{2,6}){2,}+|\d{3,4}(?: \d{3,4})++|\d{4}(?:\.\d{4}){2,}+|\d(?: \d){3,}+|\d{4,}+)"
+    r"|(?P<number>(?:\d{2,6}(?:-\d{2,6}){2,}+|(?!19|20)\d{4}-\d{4}"
+    r"|\d{3,4}(?: \d{3,4})++|\d{4}(?:\.\d{4}){2,}+|\d(?: \d){3,}+|\d{4,}+)"
     r"(?![\w-]))"
     r"|(?P<groups>[a-z]{4}(?: [a-z]{4}){3,}+\b)"
     r"|(?P<word>[A-Za-z\d]++(?:(?!&\w+=)[._+!#$&*^-]{1,2}[A-Za-z\d]++)*+))",
@@ -47,6 +48,7 @@ class Aliases:
         """`spared` are names that the request sends anyway, such as those of its options."""
         self._spared = {part for name in spared for part in (name.lower(), *_RUN.findall(name.lower()))}
         self._aliases: dict[str, str] = {}
+        self._judged = cache(self._judge)  # a request may be put together twice
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -58,16 +60,20 @@ class Aliases:
 
     def text(self, text: str, *, is_prose: bool = False) -> str:
         """No decision about a turn needs an uncommon name, so the user's own prose gives up more."""
-        tokens = list(_tokens(text))
-        for kind, token in tokens:
-            if token[0] not in self._aliases and self._is_in_doubt(kind, token, is_prose=is_prose):
-                self._aliases[token[0]] = f"[{kind} {len(self._aliases) + 1}]"
         pieces, position = [], 0
-        for _, token in tokens:  # a word that is in doubt once is in doubt everywhere
+        for _, token in self._judged(text, is_prose=is_prose):  # a word that is in doubt once is in doubt everywhere
             if alias := self._aliases.get(token[0]):
                 pieces += [text[position : token.start()], alias]
                 position = token.end()
         return "".join(pieces) + text[position:]
+
+    def _judge(self, text: str, *, is_prose: bool) -> list[tuple[str, re.Match[str]]]:
+        """The text's tokens, once those in doubt have an alias."""
+        tokens = list(_tokens(text))
+        for kind, token in tokens:
+            if token[0] not in self._aliases and self._is_in_doubt(kind, token, is_prose=is_prose):
+                self._aliases[token[0]] = f"[{kind} {len(self._aliases) + 1}]"
+        return tokens
 
     def _is_in_doubt(self, kind: str, token: re.Match[str], *, is_prose: bool) -> bool:
         if kind == "number":

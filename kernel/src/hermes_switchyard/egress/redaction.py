@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from attrs import frozen
@@ -63,12 +63,13 @@ class Redactor:
         self._aliases = aliases
         self._refuses = refuses
         self._scrub = scrub
+        self._read_long = cache(_read) if aliases else _read  # a request may be put together twice
         self._known = sorted(known, key=len, reverse=True)  # one may start with another
 
     def text(self, text: str) -> str:
         """Text without a secret comes back as it was. Otherwise it loses its escapes and invisible characters too."""
         visible = plain(text)
-        read = _read_again if len(visible) <= _REMEMBERED_CHARS else _read
+        read = _read_again if len(visible) <= _REMEMBERED_CHARS else self._read_long
         clean, has_doubts = read(self._scrub, self._without_known(visible))
         if has_doubts and self._refuses:
             raise JevError(UNBOUNDED)
