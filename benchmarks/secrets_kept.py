@@ -18,8 +18,8 @@ from common import percentile, read_jsonl
 
 from hermes_switchyard import JevError, hermes
 from hermes_switchyard.egress.aliases import Aliases
-from hermes_switchyard.egress.consent import is_marked
-from hermes_switchyard.egress.redaction import Redactor, Request
+from hermes_switchyard.egress.consent import Request, is_marked
+from hermes_switchyard.egress.redaction import Redactor
 from hermes_switchyard.testing.planted import marked_messages
 from hermes_switchyard.text.messages import text_of
 from hermes_switchyard.text.wrappers import unwrap

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from hermes_switchyard import Choice, Excerpt, JevError, Noul, Score, hermes
 from hermes_switchyard.egress.aliases import Aliases
-from hermes_switchyard.egress.redaction import Redactor, Request
+from hermes_switchyard.egress.consent import Request
+from hermes_switchyard.egress.redaction import Redactor
 from hermes_switchyard.testing.planted import marked_messages, planted_secrets
 
 SECRETS = planted_secrets()

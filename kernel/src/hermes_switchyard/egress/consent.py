@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from attrs import frozen
+
 from ..contract.events import Turn
+from ..contract.questions import Excerpt
 from .plain import plain
-from .redaction import Request
 from .vocabulary import Vocabulary
 
 _MARKING_WORDS = Vocabulary("""
@@ -31,6 +33,11 @@ _STRESSED = re.compile(
 _BANNER_START = re.compile(r"(?i)(?:\n|\\n|\")[^\w\n]{0,12}(?:classification: ?)?\Z")
 _BANNER_END = re.compile(r"[ \t]{0,3}(?:[^\w\s]|[\r\n]|\Z)")
 _LEAD = 60
+
+
+@frozen
+class Request(Excerpt):
+    """The user's own message, of which only the prose may leave."""
 
 
 def is_marked(text: str) -> bool:

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from attrs import frozen
-
 from ..contract.questions import Excerpt, JevError
 from ..text import pastes
 from . import doubts
 from . import secret_patterns as patterns
 from .aliases import Aliases
+from .consent import Request
 from .plain import plain
 from .secret_patterns import MASK
 
@@ -38,11 +37,6 @@ _LONG_RUN = re.compile(r"(?<![\w.+-])(?:[\w.+-]{160,}|(?:[\w+-]++\.){6}[\w.+-]*)
 _ESCAPE = re.compile(r"\\[nrt]|\\u[0-9a-f]{4}|%(?:0A|20|22|3D)")
 _BOUNDARY = "\ue002"
 _HELD = re.compile("\ue000(\\d+)\ue001")
-
-
-@frozen
-class Request(Excerpt):
-    """The user's own message, of which only the prose may leave."""
 
 
 class Redactor:

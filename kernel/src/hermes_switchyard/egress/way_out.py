@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import attrs
@@ -19,13 +19,13 @@ from ..contract.questions import Answer, Choice, ChoiceAnswer, JevError, Noul, Q
 from ..contract.receipt import KERNEL
 from ..contract.settings import KernelSettings
 from . import consent
-from .aliases import Aliases
 from .jev import providers, wire
 from .jev.breaker import ACCOUNT_FAULTS
-from .redaction import Redactor, Request
 
 if TYPE_CHECKING:
+    from .aliases import Aliases
     from .jev.client import Client
+    from .redaction import Redactor
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +69,14 @@ class WayOut:
 
     def redactor(self, *, refuses: bool = False, aliases: Aliases | None = None) -> Redactor:
         """Without Hermes's scrubber only our own rules apply, and `hosting` lets nothing leave."""
+        from .redaction import Redactor  # its rules take a while to compile, and many processes never redact
+
         return Redactor(hermes.scrubber() or str, hermes.known_secrets(), refuses=refuses, aliases=aliases)
+
+    def aliases(self, spared: Iterable[str] = ()) -> Aliases:
+        from .aliases import Aliases
+
+        return Aliases(spared)
 
     def ask(
         self,
@@ -83,7 +90,7 @@ class WayOut:
     ) -> Reply:
         """A doubt in the state refuses the request. One in a question, which may list a whole catalog, is masked."""
         endpoint = self._allowed(turn)
-        aliases = Aliases(name for each in questions.values() if isinstance(each, Choice) for name in each.options)
+        aliases = self.aliases(name for each in questions.values() if isinstance(each, Choice) for name in each.options)
         redactor, for_state = self.redactor(aliases=aliases), self.redactor(refuses=not mask_doubts, aliases=aliases)
 
         def encode() -> tuple[dict[str, Question], bytes]:
@@ -116,14 +123,17 @@ class WayOut:
         self, service: Endpoint, body: Mapping[str, Any], deadline: Deadline, turn: Turn | None, feature: str
     ) -> dict[str, Any]:
         endpoint = self._allowed(turn, service)
-        redactor = self.redactor(aliases=Aliases())
+        redactor = self.redactor(aliases=self.aliases())
         payload = self._in_time(lambda: wire.to_json(redactor.value(body), _MAX_SERVICE_BYTES), deadline)
         return self._send(endpoint, payload, deadline, turn, [feature], lambda _: {})[1]
 
     def warm_up(self) -> None:
         if endpoint := self.hosting().endpoint:
-            samples = ["compiles the usual rules: --key https://", Request("and reads the wordlisting for prose", 99)]
-            self.redactor(aliases=Aliases()).value(samples)
+            samples = [
+                "compiles the usual rules: --key https://",
+                consent.Request("and reads the wordlisting for prose", 99),
+            ]
+            self.redactor(aliases=self.aliases()).value(samples)
             client = self._client(endpoint)
             if not endpoint.is_loopback:
                 client.connect()

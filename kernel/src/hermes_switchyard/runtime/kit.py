@@ -16,7 +16,6 @@ from ..contract.events import Conversation, Turn
 from ..contract.kit import Kit
 from ..contract.questions import Excerpt, Question, Reply
 from ..contract.settings import SETTINGS_PATH
-from ..egress.aliases import Aliases
 from ..egress.consent import sendable_request
 from ..prompt import Lasting, Prices
 from ..receipts.writer import flush_all
@@ -172,7 +171,8 @@ class ProfileKit(Kit[S]):
         return sendable_request(turn, limit)
 
     def redact(self, text: str, *, leaving: bool = False) -> str:
-        return self._profile.way_out.redactor(aliases=Aliases() if leaving else None).text(text)
+        way_out = self._profile.way_out
+        return way_out.redactor(aliases=way_out.aliases() if leaving else None).text(text)
 
     # Other features, and Hermes
 
