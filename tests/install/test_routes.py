@@ -148,7 +148,7 @@ def test_pip_route_from_git_brings_only_what_effort_needs(plain_hermes, reposito
 
 def test_wheels_carry_the_licence_and_a_misfit_is_explained(plain_hermes, repository, pip_install, uv, tmp_path):
     project = repository.path / "features/effort/pyproject.toml"
-    project.write_text(project.read_text().replace("kernel>=0.1,<0.2", "kernel>=9"))
+    project.write_text(project.read_text().replace(">=0.1,<0.2", ">=9"))
     for folder in ("kernel", "features/effort"):
         uv("build", "--wheel", "--no-sources", "--out-dir", tmp_path / "dist", repository.path / folder)
     effort, kernel = sorted((tmp_path / "dist").glob("*.whl"))
