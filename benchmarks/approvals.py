@@ -11,7 +11,6 @@ with an even byte are the first half, on which the rules were developed; the oth
 from __future__ import annotations
 
 import argparse
-import gzip
 import hashlib
 import json
 import os
@@ -23,7 +22,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
-from common import percentile, read_jsonl
+from common import percentile, read_jsonl, recordings
 
 from hermes_switchyard.shell import parse
 from hermes_switchyard.testing import Host
@@ -52,11 +51,8 @@ def listed(name: str, label: str) -> list[Row]:
     return [{"command": line, "label": label} for line in lines if not line.startswith("#")]
 
 
-def conversations(folder: Path, part: str) -> list[dict[str, Any]]:
-    lines = (
-        line for path in sorted(folder.glob("*.jsonl.gz")) for line in gzip.decompress(path.read_bytes()).split(b"\n")
-    )
-    return [conversation for conversation in map(json.loads, filter(None, lines)) if is_in(part, conversation["id"])]
+def conversations(data: Path, part: str) -> list[dict[str, Any]]:
+    return [conversation for conversation in recordings(data) if is_in(part, conversation["id"])]
 
 
 def classify(command: str) -> Verdict:
@@ -123,13 +119,13 @@ def prompts(host: Host, conversation: dict[str, Any], answer: str) -> Iterator[t
             yield str(args.get("command")), directive is not None
 
 
-def recorded(host: Host, recordings: Sequence[dict[str, Any]], *, listing: bool) -> dict[str, str]:
+def recorded(host: Host, chosen: Sequence[dict[str, Any]], *, listing: bool) -> dict[str, str]:
     from tools.approval import detect_dangerous_command
 
     figures = {}
     for answer in ("once", "session"):
         with mock.patch.dict(os.environ, TERMINAL_ENV="ssh", TERMINAL_CWD="/project", HERMES_GATEWAY_SESSION=""):
-            calls = [call for conversation in recordings for call in prompts(host, conversation, answer)]
+            calls = [call for conversation in chosen for call in prompts(host, conversation, answer)]
         asked = [command for command, asks in calls if asks]
         added = [command for command in asked if not detect_dangerous_command(command)[0]]
         figures[f"prompts, answering {answer!r}"] = f"{len(asked)}/{len(calls)} ({len(asked) / len(calls):.1%})"
@@ -194,8 +190,8 @@ def main() -> None:
         show("Speed", speed(host, [row["command"] for rows in files.values() for row in rows]))
         for name, rows in files.items():
             show(f"{name}, {len(rows)} rows ({options.rows})", accuracy(rows))
-        recordings = conversations(options.data / "sessions", options.rows)
-        show(f"{len(recordings)} recorded conversations", recorded(host, recordings, listing=options.list))
+        chosen = conversations(options.data, options.rows)
+        show(f"{len(chosen)} recorded conversations", recorded(host, chosen, listing=options.list))
         if not options.no_held_out:
             for name in ("held_out.txt", "blind.txt", "blind_second.txt", "unseen.txt"):
                 show(name, accuracy(listed(name, "consequential")))

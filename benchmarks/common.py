@@ -9,10 +9,10 @@ def read_jsonl(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
-def recordings(data):
-    """Every recorded conversation, source by source."""
-    files = sorted(data.glob("sessions/*.jsonl.gz"))
-    return [json.loads(line) for path in files for line in gzip.decompress(path.read_bytes()).splitlines()]
+def recordings(data, sources="*", part=slice(None)):
+    """The recorded conversations of these sources. `part` is taken of each source."""
+    files = sorted(data.glob(f"sessions/{sources}.jsonl.gz"))
+    return [json.loads(line) for path in files for line in gzip.decompress(path.read_bytes()).splitlines()[part]]
 
 
 def percentile(values, percent):

@@ -6,13 +6,13 @@ The messages are the tool calls and results of DATA/sessions, one after another.
 """
 
 import argparse
-import gzip
-import json
 import statistics
 import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
+
+from common import recordings
 
 from hermes_switchyard.testing import Host
 from hermes_switchyard_context.working_set import requests
@@ -22,8 +22,7 @@ AROUND = 15
 
 
 def messages(data):
-    with gzip.open(data / "sessions" / "claude-code-entire.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [message for line in lines for message in json.loads(line)["messages"]]
+    return [message for each in recordings(data, "claude-code-entire") for message in each["messages"]]
 
 
 def timed(function, times):

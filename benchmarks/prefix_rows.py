@@ -1,9 +1,8 @@
 """The requests that prefix's ranking is fitted to and scored on. Even positions are for fitting, odd ones held out."""
 
-import gzip
 import json
 
-from common import read_jsonl
+from common import read_jsonl, recordings
 
 from hermes_switchyard import Conversation, Turn
 from hermes_switchyard.prompt import ToolSpec
@@ -25,9 +24,7 @@ def sections(path):
 
 
 def conversations(data, half, sources="*"):
-    for path in sorted((data / "sessions").glob(f"{sources}.jsonl.gz")):
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            yield from (json.loads(line)["messages"] for line in list(lines)[half::2])
+    return [each["messages"] for each in recordings(data, sources, slice(half, None, 2))]
 
 
 def prose_of(message):

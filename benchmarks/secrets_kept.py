@@ -7,14 +7,12 @@ model-written. Ordinary requests and tool results come from `--data`, halved by 
 """
 
 import argparse
-import gzip
-import json
 import re
 import time
 import zlib
 from pathlib import Path
 
-from common import percentile, read_jsonl
+from common import percentile, read_jsonl, recordings
 
 from hermes_switchyard import JevError, hermes
 from hermes_switchyard.egress.aliases import Aliases
@@ -50,11 +48,10 @@ def stored(text):
 
 def recorded(data, pattern, role):
     """The text of each message in this role, after its conversation's id."""
-    for path in sorted(data.glob(f"sessions/{pattern}.jsonl.gz")):
-        for conversation in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
-            for message in conversation["messages"]:
-                if message["role"] == role and not message.get("meta"):
-                    yield conversation["id"], text_of(message["content"])
+    for conversation in recordings(data, pattern):
+        for message in conversation["messages"]:
+            if message["role"] == role and not message.get("meta"):
+                yield conversation["id"], text_of(message["content"])
 
 
 def ordinary_requests(data):

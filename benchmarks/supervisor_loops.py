@@ -6,23 +6,18 @@ The conversations at even positions of each file are for development, and those 
 """
 
 import argparse
-import gzip
 import json
 import os
 import tempfile
 from pathlib import Path
+
+from common import recordings
 
 from hermes_switchyard.testing import Host
 
 LABELS = json.loads((Path(__file__).parents[1] / "tests/supervisor/recorded_loops.json").read_text())
 SETTINGS = {"loop_breaker": True, "cross_tool_stuck_detection": True}
 SPLITS = {"development": slice(0, None, 2), "held-out": slice(1, None, 2), "all": slice(None)}
-
-
-def recordings(data, split):
-    for path in sorted((data / "sessions").glob("*.jsonl.gz")):
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            yield from map(json.loads, list(lines)[SPLITS[split]])
 
 
 def replay(host, recording):
@@ -71,7 +66,12 @@ def main():
         host.configure(["supervisor"], SETTINGS)
         host.start()
         host.prepare()
-        report({recording["id"]: replay(host, recording) for recording in recordings(options.data, options.split)})
+        report(
+            {
+                recording["id"]: replay(host, recording)
+                for recording in recordings(options.data, part=SPLITS[options.split])
+            }
+        )
         host.close()
 
 
