@@ -75,3 +75,14 @@ def test_a_word_is_aliased_before_the_text_that_puts_it_in_doubt_too(switchyard,
 def test_a_turn_gives_up_an_uncommon_name_unless_a_skill_has_it():
     aliases = Aliases(["zendesk-tickets"])
     assert aliases.text("Try Snowdonia, then Zendesk", is_prose=True) == "Try [word 1], then Zendesk"
+
+
+def test_a_secret_that_the_scrubber_has_just_learned_is_masked_in_a_text_seen_before():
+    learned = []
+
+    def scrub(text):
+        return text.replace(learned[0], "***") if learned else text
+
+    assert Redactor(scrub, aliases=Aliases()).text("the page says garden") == "the page says garden"
+    learned.append("garden")
+    assert "garden" not in Redactor(scrub, aliases=Aliases()).text("the page says garden")

@@ -54,9 +54,8 @@ _ENGLISH = re.compile(r"(?i)pass(?!wort|wört|e\b|ord)|pw|cred|secur|phrase|word
 _LABEL_END = re.compile(
     r"""(?i)(?: (?:vergessen|ändern|oublié|olvidada|dimenticata|vergeten))?(?:\W*$|\?| holding| in: )"""
 )
-_APPOSED = re.compile(
-    r", (?=[^,\n]*(?:\d|(?:\w[._-]\w+){2}))[^,\n]{6,60}, [a-z]"
-)  # "my password, Two Cats 4 Tea, has expired"
+# As in "my password, Two Cats 4 Tea, has expired".
+_APPOSED = re.compile(r", (?=[^,\n]*(?:\d|(?:\w[._-]\w+){2}))[^,\n]{6,60}, [a-z]")
 _LATIN_RUN = re.compile(r"[!-~]{4}")
 _DELIMITERS = ("|", "\t", ",", ";", "  ")
 _GIVES = re.compile(

@@ -57,14 +57,13 @@ class Redactor:
         self._aliases = aliases
         self._refuses = refuses
         self._scrub = scrub
-        self._read_long = cache(_read) if aliases else _read  # a request may be put together twice
+        self._read = cache(partial(_recall, scrub))  # a request may be put together twice
         self._known = sorted(known, key=len, reverse=True)  # one may start with another
 
     def text(self, text: str) -> str:
         """Text without a secret comes back as it was. Otherwise it loses its escapes and invisible characters too."""
         visible = plain(text)
-        read = _read_again if len(visible) <= _REMEMBERED_CHARS else self._read_long
-        clean, has_doubts = read(self._scrub, self._without_known(visible))
+        clean, has_doubts = self._read(self._without_known(visible))
         if has_doubts and self._refuses:
             raise JevError(UNBOUNDED)
         clean = self._aliases.text(clean) if self._aliases else clean
@@ -119,8 +118,17 @@ def _read(scrub: Scrub, text: str) -> tuple[str, bool]:
     return _masked(clean, spans), bool(spans)
 
 
-# A page's controls, a catalog's names and a feature's questions recur within a request, and in the next.
-_read_again = lru_cache(maxsize=1024)(_read)
+def _recall(scrub: Scrub, text: str) -> tuple[str, bool]:
+    """A page's controls, a catalog's names and a feature's questions recur from one request to the next."""
+    if len(text) > _REMEMBERED_CHARS or _LONG_RUN.search(text):
+        return _read(scrub, text)
+    return _read_again(scrub, text, scrub(text))
+
+
+@lru_cache(maxsize=1024)
+def _read_again(scrub: Scrub, text: str, _scrubbed: str) -> tuple[str, bool]:
+    """`_scrubbed` only tells the cache when Hermes's scrubber has learned a secret, or serves another profile."""
+    return _read(scrub, text)
 
 
 def _bounded(scrub: Scrub, text: str) -> str:
