@@ -110,6 +110,11 @@ def test_skills_are_indexed_in_batches(start, jina):
     assert [len(body["input"]) for _, body in jina.requests] == [64, 64, 2]
 
 
+def test_a_word_is_aliased_before_the_text_that_puts_it_in_doubt_too(start, jina):
+    assert start()[1].index(["Hollyhock", "it may be Hollyhock, if that unlocks it"])
+    assert jina.requests[0][1]["input"] == ["[word 1]", "it may be [word 1], if that unlocks it"]
+
+
 FAULTS = {
     "no balance": lambda exchange: exchange.reply({"code": "AUTHZ_INSUFFICIENT_BALANCE"}, 403),
     "no items": lambda exchange: exchange.reply({"data": [], "results": None}),

@@ -6,7 +6,7 @@ Other rules look for secrets, and miss those that nothing names. This one looks 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
 from . import shapes
@@ -54,9 +54,11 @@ class Aliases:
     def words(self) -> tuple[str, ...]:
         return tuple(self._aliases)
 
-    def shows_in(self, text: str) -> bool:
-        """Whether a word that has an alias may still stand there."""
-        return any(len(word) >= _SHORTEST_WORD and word in text for word in self._aliases)
+    def throughout(self, encode: Callable[[], bytes]) -> bytes:
+        """A word may come before the text that puts it in doubt, and the request is then put together again."""
+        payload = encode()
+        text = payload.decode()
+        return encode() if any(len(word) >= _SHORTEST_WORD and word in text for word in self._aliases) else payload
 
     def text(self, text: str, *, is_prose: bool = False) -> str:
         """No decision about a turn needs an uncommon name, so the user's own prose gives up more."""

@@ -93,18 +93,16 @@ class WayOut:
         aliases = self.aliases(name for each in questions.values() if isinstance(each, Choice) for name in each.options)
         redactor, for_state = self.redactor(aliases=aliases), self.redactor(refuses=not mask_doubts, aliases=aliases)
 
-        def encode() -> tuple[dict[str, Question], bytes]:
+        sent: dict[str, Question] = {}
+
+        def encode() -> bytes:
+            nonlocal sent
             clean_state = for_state.value(state)
             clean = (_redacted(question, redactor) for question in questions.values())
-            named = dict(zip(redactor.names(questions), clean, strict=True))
-            return named, wire.encode(endpoint, clean_state, named)
+            sent = dict(zip(redactor.names(questions), clean, strict=True))
+            return wire.encode(endpoint, clean_state, sent)
 
-        def encode_consistently() -> tuple[dict[str, Question], bytes]:
-            """A word may come before the text that puts it in doubt."""
-            named, payload = encode()
-            return encode() if aliases.shows_in(payload.decode()) else (named, payload)
-
-        sent, payload = self._in_time(encode_consistently, deadline)
+        payload = self._in_time(lambda: aliases.throughout(encode), deadline)
 
         def read(body: Mapping[str, Any]) -> dict[str, Answer]:
             answers = wire.answers(body, sent)
@@ -123,8 +121,13 @@ class WayOut:
         self, service: Endpoint, body: Mapping[str, Any], deadline: Deadline, turn: Turn | None, feature: str
     ) -> dict[str, Any]:
         endpoint = self._allowed(turn, service)
-        redactor = self.redactor(aliases=self.aliases())
-        payload = self._in_time(lambda: wire.to_json(redactor.value(body), _MAX_SERVICE_BYTES), deadline)
+        aliases = self.aliases()
+        redactor = self.redactor(aliases=aliases)
+
+        def encode() -> bytes:
+            return wire.to_json(redactor.value(body), _MAX_SERVICE_BYTES)
+
+        payload = self._in_time(lambda: aliases.throughout(encode), deadline)
         return self._send(endpoint, payload, deadline, turn, [feature], lambda _: {})[1]
 
     def warm_up(self) -> None:
