@@ -116,7 +116,7 @@ def test_a_load_gives_and_counts_what_skill_view_does(hermes, model):
     assert viewed["content"].strip().splitlines()[-1].replace("viewed", "routed") in message
     assert [file in message for files in viewed["linked_files"].values() for file in files] == [True, True]
     usage = json.loads((hermes.path / "skills/.usage.json").read_text())
-    assert [usage[name]["use_count"] for name in ("routed", "viewed")] == [1, 1]
+    assert [(usage[name]["use_count"], usage[name]["view_count"]) for name in ("routed", "viewed")] == [(1, 0), (1, 1)]
 
 
 def test_a_skill_is_loaded_again_once_the_compressor_has_removed_it(hermes, model):

@@ -42,6 +42,18 @@ def test_a_feature_is_heard_beside_three_that_hang(switchyard, feature, monkeypa
     assert [receipt.reason for receipt in host.receipts(event="decide_turn")] == ["feature_overran"] * 3 + ["always"]
 
 
+def test_features_that_take_turns_and_hang_share_one_limit(switchyard, feature, monkeypatch):
+    allowed, allowance, released = [], Spending.allowance, threading.Event()
+    monkeypatch.setattr(Spending, "allowance", lambda *args: allowed.append(allowance(*args)) or allowed[-1])
+    modules = {name: feature(after_turn=lambda: released.wait(20)) for name in "abc"}
+    modules["d"] = feature(after_turn=lambda: Decision("noted", "always"))
+    host = switchyard([], {"feature_timeout_seconds": 1}, modules=modules)
+    host.turn("hi").finish()
+    released.set()
+    assert sum(allowed) <= 1.001
+    assert [receipt.reason for receipt in host.receipts(event="after_turn")] == ["feature_overran"] * 3 + ["always"]
+
+
 @pytest.mark.parametrize("call_id", ["", "reused"])
 @pytest.mark.parametrize(
     "hooks", [("post_tool_call", "transform_tool_result"), ("transform_tool_result", "post_tool_call")]
